@@ -38,8 +38,7 @@ fn fault(message: impl Into<String>, span: Span, edits: Vec<Edit>) -> Option<Fau
 fn run(cx: &Context) -> Vec<Finding> {
     let mut findings = cx.each_rule(|rule| finding(cx, rule));
     findings.extend(
-        cx.files()
-            .iter()
+        cx.files_in_focus()
             .filter(|file| !file.is_rule && file.document.frontmatter.is_some())
             .filter_map(|file| finding(cx, file)),
     );

@@ -27,7 +27,7 @@ fn run(cx: &Context) -> Vec<Finding> {
             // Dotfiles and container set-ups carry a file that is for somewhere else.
             && !load.base.split('/').any(|name| name.starts_with('.') || name.starts_with("dot") || name == "claude")
     };
-    let memories: Vec<_> = cx.model.loads.iter().filter(|load| load.role == Role::Memory).filter(is_own).collect();
+    let memories: Vec<_> = cx.model.loads().filter(|load| load.role == Role::Memory).filter(is_own).collect();
     let [only] = memories[..] else { return Vec::new() };
     let fix = import_fixes::add(cx, "CLAUDE.md", std::slice::from_ref(&only.name))
         .review("it may be meant for that folder only");

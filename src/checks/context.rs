@@ -1,6 +1,5 @@
 //! What a check looks at: one snapshot, its model, and evidence that several checks share.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +9,8 @@ use rustc_hash::FxHashSet;
 use super::evidence::references::{self, Reference};
 use crate::loader::{Edge, Load, Miss, Model, Owner, Role, base_of};
 use crate::project::{Kind, Project, folders};
-use crate::syntax::{Document, path};
+use crate::syntax::Document;
+use crate::syntax::path::{self, Places};
 
 /// An instruction file: one that the client finds by name, or Markdown that it imports.
 #[derive(Clone)]
@@ -48,7 +48,11 @@ pub(crate) struct Context<'a> {
     /// The files and folders that the user named; none for the whole project.
     pub named: &'a [String],
     pub effort: Effort,
+    /// The files and folders whose findings are wanted; none for all.
+    focus: Places<'a>,
     files: OnceLock<Vec<File>>,
+    files_in_focus: OnceLock<Vec<usize>>,
+    edges_in_focus: OnceLock<Vec<&'a Edge>>,
     references: OnceLock<Vec<Reference>>,
     link_targets: OnceLock<FxHashSet<String>>,
     startup_lines: OnceLock<FxHashSet<&'a str>>,
@@ -61,11 +65,23 @@ impl<'a> Context<'a> {
             model,
             named,
             effort,
+            focus: Places::new(named),
             files: OnceLock::new(),
+            files_in_focus: OnceLock::new(),
+            edges_in_focus: OnceLock::new(),
             references: OnceLock::new(),
             link_targets: OnceLock::new(),
             startup_lines: OnceLock::new(),
         }
+    }
+
+    /// A context that finds only what is in these files, and judges them as this one does.
+    pub(crate) fn focused_on(&self, focus: &'a [String]) -> Self {
+        Self { focus: Places::new(focus), ..Self::new(self.project, self.model, self.named, self.effort) }
+    }
+
+    pub(crate) fn is_in_focus(&self, file: &str) -> bool {
+        self.focus.is_empty() || self.focus.holds(file)
     }
 
     /// Whether the user named `file`, or a folder above it.
@@ -90,40 +106,53 @@ impl<'a> Context<'a> {
     /// The instruction files that are UTF-8 text within the limits, each once, sorted by path.
     pub(crate) fn files(&self) -> &[File] {
         self.files.get_or_init(|| {
-            let mut files = BTreeMap::new();
-            let is_instructions = |load: &&Load| match load.role {
-                Role::AutoMemory => false,
-                Role::Import => path::is_markdown(&load.path),
-                _ => {
-                    path::extension(&load.path).is_none()
-                        || path::has_extension(&load.path, &["md", "mdc", "mdx", "markdown", "txt"])
-                }
-            };
-            for load in self.model.loads.iter().filter(|load| self.owns(load)).filter(is_instructions) {
-                let own_base = rule_base(&load.name).filter(|_| load.role == Role::Import);
-                let (is_rule, base) = (load.role == Role::Rule || own_base.is_some(), own_base.unwrap_or(&load.base));
-                if is_rule || !files.contains_key(load.path.as_str()) {
-                    let file = File {
-                        path: load.path.clone(),
-                        name: load.name.clone(),
-                        document: load.document.clone(),
-                        base: base.into(),
-                        is_rule,
-                    };
-                    files.insert(Cow::from(&load.path), file);
-                }
-            }
+            let mut files: Vec<_> = self.model.loads_by_file().filter_map(|loads| self.loaded_file(loads)).collect();
             // A file can be empty to the client because broken frontmatter has swallowed all of it.
-            let empty = self
-                .model
-                .skips
-                .iter()
-                .filter(|skip| skip.miss == Miss::Empty)
-                .filter_map(|skip| self.file_at(&skip.name));
-            files.extend(empty.map(|file| (file.path.clone().into(), file)));
-            let is_checked = |file: &File| file.document.is_text() && file.document.excess().is_none();
-            files.into_values().filter(|file| is_checked(file) && self.is_linted(&file.path)).collect()
+            let empty = self.model.skips().filter(|skip| skip.miss == Miss::Empty);
+            let empty = empty.filter_map(|skip| self.file_at(&skip.name)).filter(|file| self.can_check(file));
+            let empty: BTreeMap<_, _> = empty.map(|file| (file.path.clone(), file)).collect();
+            if !empty.is_empty() {
+                files.extend(empty.into_values());
+                files.sort_by(|a, b| a.path.cmp(&b.path));
+            }
+            files
         })
+    }
+
+    /// A file that loads in these ways, taken as a rule if it is one in any.
+    fn loaded_file(&self, loads: &[Arc<Load>]) -> Option<File> {
+        let is_instructions = |load: &&Arc<Load>| match load.role {
+            Role::AutoMemory => false,
+            Role::Import => path::is_markdown(&load.path),
+            _ => {
+                path::extension(&load.path).is_none()
+                    || path::has_extension(&load.path, &["md", "mdc", "mdx", "markdown", "txt"])
+            }
+        };
+        let mut loads = loads.iter().filter(|load| self.owns(load)).filter(is_instructions);
+        let as_rule = loads.clone().rev().find_map(|load| match load.role {
+            Role::Rule => Some((load, load.base.as_str())),
+            Role::Import => Some((load, rule_base(&load.name)?)),
+            _ => None,
+        });
+        let (load, base) = as_rule.or_else(|| loads.next().map(|load| (load, load.base.as_str())))?;
+        let (path, name, document) = (load.path.clone(), load.name.clone(), load.document.clone());
+        Some(File { path, name, document, base: base.into(), is_rule: as_rule.is_some() })
+            .filter(|file| self.can_check(file))
+    }
+
+    fn can_check(&self, file: &File) -> bool {
+        file.document.is_text() && file.document.excess().is_none() && self.is_linted(&file.path)
+    }
+
+    /// Those of `files` whose findings are wanted. A check that judges each file alone need look at no others.
+    pub(crate) fn files_in_focus(&self) -> impl Iterator<Item = &File> {
+        let files = self.files();
+        let is_wanted = |index: &usize| self.is_in_focus(&files[*index].path) || self.is_in_focus(&files[*index].name);
+        self.files_in_focus
+            .get_or_init(|| (0..files.len()).filter(is_wanted).collect())
+            .iter()
+            .map(|index| &files[*index])
     }
 
     /// `files`, as the refactorings take them.
@@ -143,34 +172,41 @@ impl<'a> Context<'a> {
         Some(File { path, name: name.into(), document, base: base.into(), is_rule: rule_base(name).is_some() })
     }
 
-    pub(crate) fn rules(&self) -> impl Iterator<Item = &File> {
-        self.files().iter().filter(|file| file.is_rule)
-    }
-
-    /// What `find` gives for each file, on every core.
+    /// What `find` gives for each file in focus, on every core.
     pub(crate) fn each_file<T: Send, I: IntoIterator<Item = T>>(&self, find: impl Fn(&File) -> I + Sync) -> Vec<T> {
-        self.files().par_iter().with_min_len(32).flat_map_iter(&find).collect()
+        Vec::from_iter(self.files_in_focus()).into_par_iter().with_min_len(32).flat_map_iter(&find).collect()
     }
 
     pub(crate) fn each_rule<T: Send, I: IntoIterator<Item = T>>(&self, find: impl Fn(&File) -> I + Sync) -> Vec<T> {
-        Vec::from_iter(self.rules()).into_par_iter().with_min_len(16).flat_map_iter(&find).collect()
+        let rules = Vec::from_iter(self.files_in_focus().filter(|file| file.is_rule));
+        rules.into_par_iter().with_min_len(16).flat_map_iter(&find).collect()
     }
 
     /// The imports in instruction files where one of the client's visits is as `wanted`: each once, with its file.
+    /// The file or the target is in focus.
     pub(crate) fn imports_where(&self, wanted: impl Fn(&Edge) -> bool) -> impl Iterator<Item = (&File, &'a Edge)> {
         let mut seen = FxHashSet::default();
-        let held = self
-            .model
-            .edges
+        let is_in_focus = |edge: &&Edge| self.is_in_focus(&edge.from.path) || self.is_in_focus(&edge.target);
+        let edges = self.edges_in_focus.get_or_init(|| self.model.edges().filter(is_in_focus).collect());
+        let held = edges
             .iter()
+            .copied()
             .filter(move |edge| wanted(edge))
-            .filter_map(|edge| Some((self.file(&self.model.loads[edge.from].path)?, edge)));
+            .filter_map(|edge| Some((self.file(&edge.from.path)?, edge)));
         held.filter(move |(file, edge)| seen.insert((file.path.as_str(), edge.span.start)))
     }
 
-    /// The `@` tokens that are meant as imports and do not work, by path and place.
+    /// The `@` tokens in focus that are meant as imports and do not work, by path and place.
     pub(crate) fn references(&self) -> &[Reference] {
         self.references.get_or_init(|| self.each_file(|file| references::find(self, file)))
+    }
+
+    /// Where the references of all files point, in focus or not.
+    pub(crate) fn reference_targets(&self) -> FxHashSet<String> {
+        match self.focus.is_empty() {
+            true => self.references().iter().map(|reference| reference.target.clone()).collect(),
+            false => self.focused_on(&[]).reference_targets(),
+        }
     }
 
     /// Whether one of `references` takes in this place in the file at the real path `file`.

@@ -60,7 +60,7 @@ fn findings(cx: &Context, file: &File) -> Vec<Finding> {
         let matcher = exclude_matcher(&anchored)?;
         let is_matched =
             |load: &&Load| [&load.name, &load.path].iter().any(|file| matcher.is_match(cx.project.absolute(file)));
-        let matched: Vec<_> = cx.model.loads.iter().filter(is_matched).map(|load| &load.path).collect();
+        let matched: Vec<_> = cx.model.loads().filter(is_matched).map(|load| &load.path).collect();
         let span = text::span_of(file.text(), literal);
         let fix = Fix::editing(
             "start the pattern with `**/`",

@@ -27,13 +27,15 @@ check! {
 const LIBRARY_RULES: usize = 3;
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let mut found = cx.each_rule(|rule| finding(cx, rule).map(|finding| (is_for_a_kind_of_file(rule), finding)));
-    let is_idle_kind = |(is_kind, finding): &&mut (bool, Finding)| *is_kind && finding.severity == Severity::Warning;
-    let idle: Vec<_> = found.iter_mut().filter(is_idle_kind).collect();
-    if idle.len() >= LIBRARY_RULES {
-        idle.into_iter().for_each(|(_, finding)| finding.severity = Severity::Note);
-    }
-    found.into_iter().map(|(_, finding)| finding).collect()
+    let is_idle = |rule: &File, finding: &Finding| finding.severity == Severity::Warning && is_for_a_kind_of_file(rule);
+    let found = cx.each_rule(|rule| finding(cx, rule).map(|finding| (is_idle(rule, &finding), finding)));
+    let kinds = cx.files().iter().filter(|file| file.is_rule && is_for_a_kind_of_file(file));
+    let mut idle = kinds.filter(|rule| finding(cx, rule).is_some_and(|finding| is_idle(rule, &finding)));
+    let is_library = found.iter().any(|(is_idle, _)| *is_idle) && idle.nth(LIBRARY_RULES - 1).is_some();
+    let graded = |(is_idle, finding)| {
+        if is_idle && is_library { Finding { severity: Severity::Note, ..finding } } else { finding }
+    };
+    found.into_iter().map(graded).collect()
 }
 
 fn is_for_a_kind_of_file(rule: &File) -> bool {

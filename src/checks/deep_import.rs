@@ -20,12 +20,12 @@ check! {
 
 fn run(cx: &Context) -> Vec<Finding> {
     let is_lost = |edge: &Edge| {
-        let when = &cx.model.loads[edge.from].when;
+        let when = &edge.from.when;
         edge.fate == Fate::Missed(Miss::TooDeep)
             && !cx.model.loads_of(&edge.target).any(|load| load.when == When::Startup || load.when == *when)
     };
     let finding = |(file, edge): (&super::File, &Edge)| {
-        let (top, target) = (cx.model.entry(&cx.model.loads[edge.from]), cx.display(&edge.target));
+        let (top, target) = (edge.from.entry(), cx.display(&edge.target));
         Finding::error(
             &file.path,
             format!("`{target}` is more than {MAX_HOPS} imports away from `{}`", cx.display(&top.path)),

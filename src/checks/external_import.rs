@@ -20,8 +20,9 @@ check! {
 }
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let shared =
-        cx.files().iter().filter(|file| !path::is_absolute(&file.path) && path::name(&file.name) != "CLAUDE.local.md");
+    let shared = cx
+        .files_in_focus()
+        .filter(|file| !path::is_absolute(&file.path) && path::name(&file.name) != "CLAUDE.local.md");
     let mut findings: Vec<_> = shared
         .flat_map(|file| file.document.imports().iter().filter_map(move |import| finding(cx, file, import)))
         .collect();

@@ -25,7 +25,7 @@ fn run(cx: &Context) -> Vec<Finding> {
     let hidden: Vec<_> =
         cx.references().iter().filter(|reference| matches!(reference.problem, Problem::Hidden(_))).collect();
     let blocks = hidden.chunk_by(|a, b| a.file.path == b.file.path && a.problem == b.problem);
-    let files = cx.files().iter().filter(|file| file.text().contains('@'));
+    let files = cx.files_in_focus().filter(|file| file.text().contains('@'));
     let fences = files
         .flat_map(|file| file.document.markdown().fences.iter().filter_map(move |fence| behind_fence(cx, file, fence)));
     blocks.filter_map(|references| in_html(cx, references)).chain(fences).collect()

@@ -137,7 +137,7 @@ fn to_skill(cx: &Context, file: &File, request: &Request) -> Option<Fix> {
         skill::text(&place, if description.is_empty() { name } else { &description }, description.is_empty(), &body);
     let visibility = gitignore::classify(cx.project, std::slice::from_ref(&place), cx.project.is_private(&file.path));
     let change = Change::default().delete(&file.path).create(&place, text).and(visibility);
-    let is_imported = cx.model.edges.iter().any(|edge| edge.target == file.path);
+    let is_imported = cx.model.edges().any(|edge| edge.target == file.path);
     (!is_imported).then(|| {
         Fix::new(format!("make it the skill `{place}`"), change)
             .expecting([Expect::Stops(file.path.clone())])

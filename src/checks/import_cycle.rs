@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::evidence::import_fixes;
@@ -21,9 +23,8 @@ check! {
 }
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let working = cx.model.edges.iter().filter(|edge| edge.fate == Fate::Loads);
-    let needed: FxHashSet<(&str, &str)> =
-        working.map(|edge| (&*cx.model.loads[edge.from].path, &*edge.target)).collect();
+    let working = cx.model.edges().filter(|edge| edge.fate == Fate::Loads);
+    let needed = LazyCell::new(|| FxHashSet::from_iter(working.map(|edge| (&*edge.from.path, &*edge.target))));
     let finding = |(file, edge): (&File, &Edge)| {
         let token = &file.text()[edge.span.clone()];
         let message = format!("`{token}` closes a cycle of imports");

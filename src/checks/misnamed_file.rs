@@ -24,9 +24,10 @@ check! {
 }
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let misnamed = cx.project.landmarks().filter_map(|name| Some((name, proper_name(name)?)));
+    let misnamed =
+        cx.project.landmarks().filter(|name| cx.is_in_focus(name)).filter_map(|name| Some((name, proper_name(name)?)));
     let mut findings: Vec<_> = misnamed.filter_map(|(name, proper)| misnamed_file(cx, name, &proper)).collect();
-    for skip in cx.model.skips.iter().filter(|skip| !path::is_absolute(&skip.name)) {
+    for skip in cx.model.skips().filter(|skip| !path::is_absolute(&skip.name)) {
         findings.extend(match skip.miss {
             Miss::BrokenLink => broken_link(cx, &skip.name),
             Miss::UnknownType => link_to_other_type(cx, &skip.name),
@@ -155,8 +156,7 @@ fn rename(cx: &Context, file: &File, proper: &str) -> Fix {
     });
     let switched_off = cx
         .model
-        .loads
-        .iter()
+        .loads()
         .filter(|load| load.role == Role::Agents && !file.is_rule)
         .map(|load| Expect::Changes(load.path.clone()));
     let loads = Expect::Loads(if is_link { file.path.clone() } else { cx.project.real_place(proper) });
@@ -190,7 +190,7 @@ fn broken_link(cx: &Context, name: &str) -> Option<Finding> {
         .landmarks()
         .filter(|file| kind == Kind::Folder && path::is_within(file, &real))
         .chain([real.as_str()]);
-    let agents = cx.model.loads.iter().filter(|load| load.role == Role::Agents).map(|load| load.path.as_str());
+    let agents = cx.model.loads().filter(|load| load.role == Role::Agents).map(|load| load.path.as_str());
     Some(
         finding.fix(
             Fix::new(format!("link to `{target}`"), change)

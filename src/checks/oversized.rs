@@ -64,7 +64,7 @@ fn is_over_budget(cx: &Context, budget: Option<usize>) -> bool {
 
 fn find(cx: &Context, budget: Option<usize>, help: &str) -> Vec<Finding> {
     let mut findings = BTreeMap::new();
-    for load in cx.model.loads.iter().filter(|load| is_over_limit(cx.project, load) && cx.owns(load)) {
+    for load in cx.model.loads().filter(|load| is_over_limit(cx.project, load) && cx.owns(load)) {
         let size = load.document.size();
         if load.cut() > 0 && !cx.model.loads_at_startup(&load.path) {
             let message = format!(

@@ -106,15 +106,14 @@ impl<'a> Pass<'a> {
         let mut findings = (self.run)(cx);
         findings.retain_mut(|finding| {
             finding.check = self.name;
-            let is_named = cx.is_named(&finding.path);
-            if folders::is_template(&finding.path) && !is_named {
+            if folders::is_template(&finding.path) && !cx.is_named(&finding.path) {
                 // Text for somewhere else cannot be judged against this tree, and may be faulty on purpose.
                 finding.severity = Severity::Note;
                 if !finding.is_fixable_at(Level::Safe) {
                     return false;
                 }
             }
-            (is_named || cx.named.is_empty()) && cx.is_linted(&finding.path) && !is_silenced(cx, finding)
+            cx.is_in_focus(&finding.path) && cx.is_linted(&finding.path) && !is_silenced(cx, finding)
         });
         findings
     }

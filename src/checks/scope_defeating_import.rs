@@ -24,15 +24,16 @@ check! {
 }
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let mut importers: FxHashMap<&str, Vec<&When>> = FxHashMap::default();
     let arrives = |edge: &Edge| matches!(edge.fate, Fate::Loads | Fate::Repeat);
-    for edge in cx.model.edges.iter().filter(|edge| arrives(edge)) {
-        importers.entry(&edge.target).or_default().push(&cx.model.loads[edge.from].when);
+    let from_rules = cx.model.edges().filter(|edge| arrives(edge) && edge.from.when.is_scoped());
+    let mut importers: FxHashMap<&str, Vec<&When>> = from_rules.map(|edge| (&*edge.target, Vec::new())).collect();
+    for edge in cx.model.edges().filter(|edge| arrives(edge)) {
+        importers.entry(&edge.target).and_modify(|whens| whens.push(&edge.from.when));
     }
     importers.retain(|target, whens| whens.iter().all(|when| when.is_scoped()) && base_of(target).is_none());
     let finding = |(file, edge): (&File, &Edge)| {
         let loads_unscoped = |when: &When| cx.model.loads_of(&edge.target).any(|load| load.when == *when);
-        let holder = &cx.model.loads[edge.from];
+        let holder = &edge.from;
         if let Some(whens) = importers.get(&*edge.target) {
             let load = cx.model.loads_of(&edge.target).find(|load| !load.when.is_scoped())?;
             let message =
@@ -74,7 +75,7 @@ fn share_scope(cx: &Context, edge: &Edge, whens: &[&When]) -> Option<Fix> {
     let mut patterns: Vec<&String> = Vec::new();
     for when in whens {
         let When::Matching { base, scope } = when else { return None };
-        (*base == cx.model.loads[edge.from].base).then_some(())?;
+        (*base == edge.from.base).then_some(())?;
         patterns.extend(scope.patterns.iter().filter(|pattern| !patterns.contains(pattern)).collect::<Vec<_>>());
     }
     let fix = Fix::editing(

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::evidence::import_fixes;
@@ -26,16 +28,18 @@ check! {
 }
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let mut findings: Vec<_> = cx.files().iter().filter_map(|file| bare_name(cx, file)).collect();
-    let named: FxHashSet<String> = findings.iter().map(|finding| finding.path.clone()).collect();
-    for skip in &cx.model.skips {
+    let mut findings = cx.each_file(|file| bare_name(cx, file));
+    let repaired_elsewhere = LazyCell::new(|| cx.reference_targets());
+    for skip in cx.model.skips().filter(|skip| cx.is_in_focus(&skip.name)) {
         let Miss::SwitchedOff(switch) = &skip.miss else { continue };
         let agents =
             cx.file_at(&skip.name).filter(|agents| !cx.model.is_loaded(&agents.path) && agents.document.is_text());
-        let is_covered =
-            |agents: &File| import_fixes::memory_of(cx, &agents.base).is_some_and(|memory| named.contains(&memory));
-        findings
-            .extend(agents.filter(|agents| !is_covered(agents)).and_then(|agents| switched_off(cx, &agents, switch)));
+        let is_covered = |agents: &File| {
+            import_fixes::memory_of(cx, &agents.base)
+                .is_some_and(|memory| cx.file(&memory).and_then(|memory| bare_name(cx, memory)).is_some())
+        };
+        let found = agents.filter(|agents| !is_covered(agents)).and_then(|agents| switched_off(cx, &agents, switch));
+        findings.extend(found.filter(|_| !repaired_elsewhere.contains(&skip.name)));
     }
     findings
 }
@@ -65,8 +69,7 @@ fn switched_off(cx: &Context, agents: &File, switch: &str) -> Option<Finding> {
     // Skills and other tools' packages bring files of this name along.
     let is_packaged =
         agents.base.split('/').any(|name| name == "skills" || name == "openspec" || name.starts_with('.'));
-    let is_repaired_elsewhere = || cx.references().iter().any(|reference| reference.target == agents.name);
-    if is_packaged || is_redundant(cx, agents, beside.as_deref()) || is_repaired_elsewhere() {
+    if is_packaged || is_redundant(cx, agents, beside.as_deref()) {
         return None;
     }
     let finding = |severity| {

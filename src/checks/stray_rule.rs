@@ -25,7 +25,7 @@ const RETIRED: &[&str] = &[
 ];
 
 fn run(cx: &Context) -> Vec<Finding> {
-    cx.rules().filter_map(|rule| finding(cx, rule)).collect()
+    cx.each_rule(|rule| finding(cx, rule))
 }
 
 fn finding(cx: &Context, rule: &File) -> Option<Finding> {

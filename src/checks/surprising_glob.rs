@@ -29,7 +29,7 @@ fn run(cx: &Context) -> Vec<Finding> {
         else {
             return Vec::new();
         };
-        let items = field.items(rule.text()).items;
+        let items = &field.items(rule.text()).items;
         let each = items.iter().filter_map(|item| deeper_folder(cx, rule, item).or_else(|| negated_class(rule, item)));
         each.chain(empty_list(rule, &field)).chain(idle_negation(cx, rule, &field)).collect()
     });
@@ -37,7 +37,7 @@ fn run(cx: &Context) -> Vec<Finding> {
         cx.model.loads_of(&file.path).any(|load| matches!(load.role, Role::Memory | Role::Local | Role::Agents))
     };
     for file in
-        cx.files().iter().filter(|file| !file.is_rule && file.document.scope().is_some()).filter(is_found_by_name)
+        cx.files_in_focus().filter(|file| !file.is_rule && file.document.scope().is_some()).filter(is_found_by_name)
     {
         let note = |field: Field| {
             Finding::note(&file.path, "`paths` has no effect outside rules")

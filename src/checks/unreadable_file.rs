@@ -24,8 +24,9 @@ check! {
 }
 
 fn run(cx: &Context) -> Vec<Finding> {
-    let garbled = cx.model.loads.iter().filter(|load| cx.owns(load) && !load.document.is_text()).map(garbled);
-    let by_name = cx.model.skips.iter().map(|skip| (&skip.name, &skip.miss));
+    let loads = Vec::from_iter(cx.model.loads().filter(|load| cx.is_in_focus(&load.path) && cx.owns(load)));
+    let garbled = loads.iter().copied().filter(|load| !load.document.is_text()).map(garbled);
+    let by_name = cx.model.skips().map(|skip| (&skip.name, &skip.miss));
     let imported = cx
         .imports_where(|edge| {
             matches!(
@@ -45,7 +46,7 @@ fn run(cx: &Context) -> Vec<Finding> {
         };
         Some(Finding::error(file, format!("`{file}` cannot be read: {reason}")).now("the client skips it whole"))
     });
-    let instructions = cx.model.loads.iter().filter(|load| cx.owns(load) && path::is_markdown(&load.name));
+    let instructions = loads.iter().filter(|load| path::is_markdown(&load.name));
     let excessive = instructions.filter_map(|load| {
         let message = format!("memfix does not check this file: {}", load.document.excess()?);
         Some(Finding::warning(&load.path, message).help("divide it, or leave it out with `exclude`"))
@@ -54,7 +55,7 @@ fn run(cx: &Context) -> Vec<Finding> {
     garbled
         .chain(unopened)
         .chain(excessive)
-        .chain(cx.files().iter().filter_map(only_cr))
+        .chain(cx.files_in_focus().filter_map(only_cr))
         .filter(|finding| seen.insert(finding.path.clone()))
         .collect()
 }

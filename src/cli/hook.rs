@@ -104,7 +104,8 @@ fn advice(place: &Place) -> Result<Option<String>> {
         Severity::Warning => finding.check != "oversized",
         Severity::Note => false,
     };
-    let mut found = session.unverified_findings(&Selection::default().passes(&state.project.config)?, Effort::None);
+    let (passes, context) = (Selection::default().passes(&state.project.config)?, session.context(Effort::None));
+    let mut found = Vec::from_iter(passes.iter().flat_map(|pass| pass.find(&context)));
     found.retain(|finding| matters(finding) && is_about_file(finding));
     found.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.offset()));
     if found.is_empty() {

@@ -132,9 +132,7 @@ fn edit(offer: &Offer) -> Result<State> {
         let edited = edited.filter(|text| !text.trim().is_empty() && *text != document.text);
         edited.into_iter().for_each(|text| project.put(change.path(), Content::file(text)));
     }
-    ensure!(
-        !project.changes_since(&offer.after.project).is_empty(),
-        "the editor saved no change, so the fix is not made yet"
-    );
-    Ok(State::new(project, &offer.after.model.viewpoint))
+    let changes = project.changes_since(&offer.after.project);
+    ensure!(!changes.is_empty(), "the editor saved no change, so the fix is not made yet");
+    Ok(offer.after.followed_by(project, &changes))
 }

@@ -230,7 +230,7 @@ fn could_not_read(done: &Done) -> bool {
     let model = &done.session.current.model;
     let is_failure = |miss: &Miss| matches!(miss, Miss::Unreadable(ReadError::Failed(_)));
     let is_reported = || done.findings.iter().any(|finding| finding.check == "unreadable-file");
-    (model.skips.iter().any(|skip| is_failure(&skip.miss))
-        || model.edges.iter().any(|edge| matches!(&edge.fate, Fate::Missed(miss) if is_failure(miss))))
+    (model.skips().any(|skip| is_failure(&skip.miss))
+        || model.edges().any(|edge| matches!(&edge.fate, Fate::Missed(miss) if is_failure(miss))))
         && is_reported()
 }

@@ -33,6 +33,15 @@ impl State {
     pub(crate) fn new(project: Project, viewpoint: &Viewpoint) -> Self {
         Self { model: Arc::new(Model::new(&project, viewpoint)), project }
     }
+
+    /// The state of `project`, which has these `changes` since this one.
+    pub(crate) fn followed_by(&self, project: Project, changes: &[FileChange]) -> Self {
+        let model = match changes.iter().all(FileChange::is_edit) {
+            true => self.model.after_edits(&project, &changes.iter().map(FileChange::path).collect()),
+            false => Model::new(&project, &self.model.viewpoint),
+        };
+        Self { project, model: Arc::new(model) }
+    }
 }
 
 /// A person's answer to one offered fix.
@@ -113,12 +122,6 @@ impl Session {
     pub(crate) fn findings(&self, passes: &[Pass]) -> Vec<Finding> {
         let context = self.context(Effort::Sketch);
         self.assess_all(passes.iter().map(|pass| pass.find(&context)).collect())
-    }
-
-    /// What `passes` find now, for a caller that will `assess` only a few of the fixes.
-    pub(crate) fn unverified_findings(&self, passes: &[Pass], effort: Effort) -> Vec<Finding> {
-        let context = self.context(effort);
-        passes.iter().flat_map(|pass| pass.find(&context)).collect()
     }
 
     fn assess_all(&self, by_pass: Vec<Vec<Finding>>) -> Vec<Finding> {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::State;
 use crate::change::{Change, Expect, Fix, Level};
-use crate::loader::{Fate, Load, Miss, Model, Owner, Role, When, is_importable};
+use crate::loader::{Fate, Found, Load, Miss, Model, Owner, Role, When, is_importable};
 use crate::syntax::{path, secrets, text};
 
 /// A fix that by itself adds more than this to startup needs review.
@@ -40,10 +40,11 @@ impl Verdict {
 pub(super) fn trial(before: &State, fixes: &[&Fix]) -> Result<(State, Vec<Verdict>), String> {
     let change = fixes.iter().fold(Change::default(), |all, fix| all.and(fix.change.clone()));
     let project = change.apply(&before.project).map_err(|error| error.to_string())?;
-    if project.changes_since(&before.project).is_empty() {
+    let changes = project.changes_since(&before.project);
+    if changes.is_empty() {
         return Err("it would change nothing".into());
     }
-    let after = State::new(project, &before.model.viewpoint);
+    let after = before.followed_by(project, &changes);
     let moved =
         change.moves().map(|(from, to)| (before.project.real_place(from), after.project.real_place(to))).collect();
     let mut trial = Trial { before, after: &after, moved, claims: FxHashMap::default(), verdicts: Vec::new() };
@@ -88,25 +89,18 @@ struct Trial<'a> {
 #[derive(Default)]
 struct Timings<'a> {
     files: FxHashSet<&'a str>,
-    times: FxHashSet<(&'a str, Option<&'a str>, &'a [String])>,
+    times: FxHashSet<(&'a str, &'a When)>,
 }
 
 impl<'a> Timings<'a> {
-    fn new(loads: impl Iterator<Item = (&'a str, &'a When)>) -> Self {
-        let times: FxHashSet<_> = loads.map(|(file, when)| Self::key(file, when)).collect();
-        Self { files: times.iter().map(|(file, ..)| *file).collect(), times }
-    }
-
-    fn key(file: &'a str, when: &'a When) -> (&'a str, Option<&'a str>, &'a [String]) {
-        match when {
-            When::Startup => (file, None, &[]),
-            When::Under(folder) => (file, Some(folder), &[]),
-            When::Matching { base, scope } => (file, Some(base), &scope.patterns),
-        }
+    /// For the `wanted` files alone.
+    fn new(loads: impl Iterator<Item = (&'a str, &'a When)>, wanted: &FxHashSet<&str>) -> Self {
+        let times: FxHashSet<_> = loads.filter(|(file, _)| wanted.contains(file)).collect();
+        Self { files: times.iter().map(|(file, _)| *file).collect(), times }
     }
 
     fn covers(&self, file: &'a str, when: &'a When) -> bool {
-        self.times.contains(&(file, None, &[][..])) || self.times.contains(&Self::key(file, when))
+        self.times.contains(&(file, &When::Startup)) || self.times.contains(&(file, when))
     }
 }
 
@@ -116,11 +110,11 @@ fn renamed<'a>(moved: &'a FxHashMap<String, String>, file: &'a str) -> &'a str {
 
 impl Trial<'_> {
     /// The fixes whose claims cover `load`.
-    fn claimants(&self, model: &Model, load: &Load, moved: &FxHashMap<String, String>) -> Vec<usize> {
+    fn claimants(&self, load: &Load, moved: &FxHashMap<String, String>) -> Vec<usize> {
         let mut found: Vec<usize> = Vec::new();
-        for step in model.chain(load) {
+        for step in load.chain() {
             let file = renamed(moved, &step.path);
-            let importer = step.importer.map(|index| renamed(moved, &model.loads[index].path));
+            let importer = step.importer.as_ref().map(|importer| renamed(moved, &importer.path));
             found.extend(self.claims.get(&(file, None)).into_iter().flatten());
             found.extend(importer.and_then(|_| self.claims.get(&(file, importer))).into_iter().flatten());
         }
@@ -131,15 +125,18 @@ impl Trial<'_> {
 
     fn gains(&mut self) -> Result<(), String> {
         let (State { project, model }, moved) = (self.after, self.moved.clone());
-        let known = Timings::new(self.before.model.loads.iter().map(|load| (renamed(&moved, &load.path), &load.when)));
-        for load in model.loads.iter().filter(|load| !known.covers(&load.path, &load.when)) {
+        let (old, loads) =
+            (&self.before.model, Vec::from_iter(model.parts_not_in(&self.before.model).flat_map(Found::loads)));
+        let files = loads.iter().map(|load| &*load.path).collect();
+        let known = Timings::new(old.loads().map(|load| (renamed(&moved, &load.path), &load.when)), &files);
+        for load in loads.into_iter().filter(|load| !known.covers(&load.path, &load.when)) {
             let (file, is_new) = (model.display(project, &load.path), !known.files.contains(&*load.path));
-            let claimants = self.claimants(model, load, &FxHashMap::default());
+            let claimants = self.claimants(load, &FxHashMap::default());
             if claimants.is_empty() {
                 return Err(format!("`{file}` would load {}", load.when));
             }
             let defeats_scope = !load.when.is_scoped()
-                && (model.chain(load).any(|step| step.when.is_scoped())
+                && (load.chain().any(|step| step.when.is_scoped())
                     || (load.role == Role::Import
                         && self.before.model.loads_of(&load.path).any(|old| old.when.is_scoped())));
             for index in claimants {
@@ -180,14 +177,16 @@ impl Trial<'_> {
 
     fn losses(&mut self) -> Result<(), String> {
         let (before, after, moved) = (self.before, self.after, self.moved.clone());
-        let kept = Timings::new(after.model.loads.iter().map(|load| (&*load.path, &load.when)));
-        for load in &before.model.loads {
+        let loads = Vec::from_iter(before.model.parts_not_in(&after.model).flat_map(Found::loads));
+        let files = loads.iter().map(|load| renamed(&moved, &load.path)).collect();
+        let kept = Timings::new(after.model.loads().map(|load| (&*load.path, &load.when)), &files);
+        for load in loads {
             let path = renamed(&moved, &load.path);
             if kept.covers(path, &load.when) {
                 continue;
             }
             let file = after.model.display(&after.project, path);
-            let claimants = self.claimants(&before.model, load, &moved);
+            let claimants = self.claimants(load, &moved);
             if claimants.is_empty() {
                 return Err(format!("`{file}` would no longer load {}", load.when));
             }
@@ -213,17 +212,16 @@ impl Trial<'_> {
         let State { project, model } = self.after;
         let old = &self.before.model;
         let tried = old
-            .edges
-            .iter()
+            .edges()
             .filter(|edge| !matches!(edge.fate, Fate::Missed(Miss::TooDeep | Miss::Excluded(_) | Miss::UnknownType)));
-        let known: FxHashSet<&str> = tried
-            .map(|edge| &edge.target)
-            .chain(old.loads.iter().map(|load| &load.path))
-            .map(|file| renamed(&self.moved, file))
-            .collect();
+        let edges = Vec::from_iter(model.parts_not_in(old).flat_map(|found| &found.edges));
+        let mut new: FxHashSet<&str> = edges.iter().map(|edge| &*edge.target).collect();
+        for known in tried.map(|edge| &edge.target).chain(old.loads().map(|load| &load.path)) {
+            new.remove(renamed(&self.moved, known));
+        }
         let mut found = Vec::new();
-        for edge in model.edges.iter().filter(|edge| !known.contains(&*edge.target)) {
-            let (holder, file) = (&model.loads[edge.from], model.display(project, &edge.target));
+        for edge in edges.into_iter().filter(|edge| new.contains(&*edge.target)) {
+            let (holder, file) = (&edge.from, model.display(project, &edge.target));
             let is_file = edge.fate == Fate::Loads || (path::extension(&file).is_some() && is_importable(&file));
             let concern = if secrets::is_secret_file(&file)
                 && is_importable(&file)
@@ -240,7 +238,7 @@ impl Trial<'_> {
             } else {
                 continue;
             };
-            let mut claimants = self.claimants(model, holder, &FxHashMap::default());
+            let mut claimants = self.claimants(holder, &FxHashMap::default());
             claimants.extend(self.claims.get(&(&*edge.target, Some(&*holder.path))).into_iter().flatten());
             found.extend(claimants.into_iter().map(|index| (index, concern.clone())));
         }
@@ -256,10 +254,9 @@ impl Trial<'_> {
     fn outcomes(&mut self, fixes: &[&Fix]) {
         let (old, model) = (&self.before.model, &self.after.model);
         let edges: FxHashSet<(&str, &str)> = model
-            .edges
-            .iter()
+            .edges()
             .filter(|edge| edge.fate != Fate::Missed(Miss::UnknownType))
-            .map(|edge| (&*model.loads[edge.from].path, &*edge.target))
+            .map(|edge| (&*edge.from.path, &*edge.target))
             .collect();
         let startup_characters = |model: &Model, file: &str| {
             model

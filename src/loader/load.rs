@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{CUT_CHARACTERS, Model, auto_memory};
+use super::{CUT_CHARACTERS, auto_memory};
 use crate::project::{Project, ReadError};
 use crate::syntax::pattern::Scope;
 use crate::syntax::{Document, Span, path, text};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum When {
     Startup,
     /// On reading a file in this folder or below it.
@@ -67,7 +67,7 @@ pub(crate) enum Owner {
 }
 
 /// One way in which a file loads. A file may have several.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Load {
     /// The real path, with symlinks followed.
     pub path: String,
@@ -79,8 +79,7 @@ pub(crate) struct Load {
     pub owner: Owner,
     /// The folder whose memory this is part of; a rule's patterns are relative to it.
     pub base: String,
-    /// The index of the load that imports this one.
-    pub importer: Option<usize>,
+    pub importer: Option<Arc<Load>>,
 }
 
 impl Load {
@@ -92,8 +91,14 @@ impl Load {
         }
     }
 
-    pub(crate) fn importer_in<'a>(&self, model: &'a Model) -> Option<&'a Load> {
-        self.importer.map(|index| &model.loads[index])
+    /// This load, the one that imports it, and so on up to a file that the client finds by name.
+    pub(crate) fn chain(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |load| load.importer.as_deref())
+    }
+
+    /// The file that the client finds by name, and that leads to this load.
+    pub(crate) fn entry(&self) -> &Self {
+        self.chain().last().unwrap_or(self)
     }
 
     /// How many characters of the file's text are cut off.
@@ -143,10 +148,10 @@ pub(crate) enum Fate {
 }
 
 /// One import token that the client followed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Edge {
-    /// The index of the load that holds it.
-    pub from: usize,
+    /// The load that holds it.
+    pub from: Arc<Load>,
     pub span: Span,
     /// The real path if there is a file, else where the token points.
     pub target: String,
@@ -154,7 +159,7 @@ pub(crate) struct Edge {
 }
 
 /// A file with a name that the client looks for, which does not load.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Skip {
     pub name: String,
     pub miss: Miss,

@@ -9,9 +9,10 @@ mod user;
 mod walk;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::project::Project;
 use crate::syntax::path;
@@ -20,6 +21,7 @@ pub(crate) use names::{base_of, is_importable};
 pub(crate) use place::{Place, project_of};
 pub(crate) use settings::{MAX_EXCLUDES, SETTINGS_FILES, Settings, exclude_matcher};
 pub(crate) use user::User;
+pub(crate) use walk::Found;
 use walk::Walk;
 
 /// The client version that the recorded cases come from.
@@ -42,80 +44,104 @@ pub(crate) struct Viewpoint {
 pub(crate) struct Model {
     pub viewpoint: Viewpoint,
     pub settings: Settings,
-    pub loads: Vec<Load>,
-    pub edges: Vec<Edge>,
-    pub skips: Vec<Skip>,
     /// The file that switches every `AGENTS.md` off.
     pub agents_switch: Option<String>,
-    by_path: FxHashMap<String, Vec<usize>>,
-    /// How many of the loads were found at startup, scoped ones included.
-    found_at_startup: usize,
+    /// What the client finds at startup, scoped rules included.
+    at_startup: Found,
+    /// What it finds later, sorted by folder. Models of one project share the folders that are alike in them.
+    nested: Vec<Arc<Found>>,
+    by_path: Vec<Arc<Load>>,
 }
 
 impl Model {
     pub(crate) fn new(project: &Project, viewpoint: &Viewpoint) -> Self {
-        let mut model =
-            Self { viewpoint: viewpoint.clone(), settings: Settings::read(project, viewpoint), ..Self::default() };
-        let mut startup = Walk::new(project, &model);
-        let switch = startup.at_startup();
-        let startup = startup.found;
-        model.agents_switch = switch;
-        model.add(startup);
-        model.found_at_startup = model.loads.len();
-        let is_nested = |folder: &&str| *folder != viewpoint.start && path::is_within(folder, &viewpoint.start);
-        let folders: BTreeSet<&str> = project.landmarks().filter_map(base_of).filter(is_nested).collect();
-        let walk = |folder: &&str| {
-            let mut walk = Walk::new(project, &model);
-            walk.nested(folder);
-            walk.found
+        Self::at_startup(project, viewpoint).with_nested(project, |_| None)
+    }
+
+    /// The model of `project`, which differs from this one's only in the text of the `edited` files.
+    pub(crate) fn after_edits(&self, project: &Project, edited: &FxHashSet<&str>) -> Self {
+        let model = Self::at_startup(project, &self.viewpoint);
+        let is_alike = model.agents_switch == self.agents_switch && model.settings.excludes_as(&self.settings);
+        let untouched = |folder: &str| {
+            let found = &self.nested[self.nested.binary_search_by(|found| found.folder.as_str().cmp(folder)).ok()?];
+            (is_alike && !found.opened().any(|file| edited.contains(file))).then(|| found.clone())
         };
-        let nested: Vec<_> = folders.par_iter().map(walk).collect();
-        nested.into_iter().for_each(|found| model.add(found));
+        let model = model.with_nested(project, untouched);
+        debug_assert!(model.nested == Self::new(project, &self.viewpoint).nested);
         model
     }
 
-    fn add(&mut self, found: walk::Found) {
-        let offset = self.loads.len();
-        for mut load in found.loads {
-            load.importer = load.importer.map(|index| index + offset);
-            self.by_path.entry(load.path.clone()).or_default().push(self.loads.len());
-            self.loads.push(load);
-        }
-        self.edges.extend(found.edges.into_iter().map(|edge| Edge { from: edge.from + offset, ..edge }));
-        self.skips.extend(found.skips);
+    fn at_startup(project: &Project, viewpoint: &Viewpoint) -> Self {
+        let model =
+            Self { viewpoint: viewpoint.clone(), settings: Settings::read(project, viewpoint), ..Self::default() };
+        let mut walk = Walk::new(project, &model);
+        Self { agents_switch: walk.at_startup(), at_startup: walk.found, ..model }
+    }
+
+    fn with_nested(mut self, project: &Project, known: impl Fn(&str) -> Option<Arc<Found>> + Sync) -> Self {
+        let start = &self.viewpoint.start;
+        let is_nested = |folder: &&str| folder != start && path::is_within(folder, start);
+        let folders: BTreeSet<&str> = project.landmarks().filter_map(base_of).filter(is_nested).collect();
+        let walk = |folder: &str| {
+            let mut walk = Walk::new(project, &self);
+            walk.nested(folder);
+            Arc::new(Found { folder: folder.into(), ..walk.found })
+        };
+        self.nested = folders.into_par_iter().map(|folder| known(folder).unwrap_or_else(|| walk(folder))).collect();
+        self.by_path = self.parts().flat_map(|found| found.loads.iter().cloned()).collect();
+        self.by_path.sort_by(|a, b| a.path.cmp(&b.path));
+        self
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Found> {
+        [&self.at_startup].into_iter().chain(self.nested.iter().map(|found| &**found))
+    }
+
+    /// The parts of this model that it does not share with `other`.
+    pub(crate) fn parts_not_in<'a>(&'a self, other: &Self) -> impl Iterator<Item = &'a Found> + use<'a> {
+        let shared: FxHashSet<_> = other.nested.iter().map(Arc::as_ptr).collect();
+        self.parts().filter(move |found| !shared.contains(&std::ptr::from_ref(*found)))
+    }
+
+    pub(crate) fn loads(&self) -> impl Iterator<Item = &Load> {
+        self.parts().flat_map(Found::loads)
+    }
+
+    pub(crate) fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.parts().flat_map(|found| &found.edges)
+    }
+
+    pub(crate) fn skips(&self) -> impl Iterator<Item = &Skip> {
+        self.parts().flat_map(|found| &found.skips)
     }
 
     pub(crate) fn startup(&self) -> impl Iterator<Item = &Load> {
-        self.loads[..self.found_at_startup].iter().filter(|load| load.when == When::Startup)
+        self.at_startup.loads().filter(|load| load.when == When::Startup)
     }
 
     pub(crate) fn startup_tokens(&self) -> usize {
         self.startup().map(Load::tokens).sum()
     }
 
+    /// The loads of each file, sorted by its real path.
+    pub(crate) fn loads_by_file(&self) -> impl ParallelIterator<Item = &[Arc<Load>]> {
+        self.by_path.par_chunk_by(|a, b| a.path == b.path)
+    }
+
     /// Every way in which the file at this real path loads.
     pub(crate) fn loads_of(&self, file: &str) -> impl Iterator<Item = &Load> + use<'_> {
-        self.by_path.get(file).into_iter().flatten().map(|index| &self.loads[*index])
+        let later = &self.by_path[self.by_path.partition_point(|load| load.path.as_str() < file)..];
+        let first = later.first().filter(|load| load.path == file);
+        later.iter().map(|load| &**load).take_while(move |load| first.is_some_and(|first| first.path == load.path))
     }
 
     pub(crate) fn is_loaded(&self, file: &str) -> bool {
-        self.by_path.contains_key(file)
+        self.loads_of(file).next().is_some()
     }
 
     pub(crate) fn loads_at_startup(&self, file: &str) -> bool {
-        let found_at_startup =
-            self.by_path.get(file).into_iter().flatten().take_while(|index| **index < self.found_at_startup);
-        found_at_startup.into_iter().any(|index| self.loads[*index].when == When::Startup)
-    }
-
-    /// `load`, the load that imports it, and so on up to a file that the client finds by name.
-    pub(crate) fn chain<'a>(&'a self, load: &'a Load) -> impl Iterator<Item = &'a Load> {
-        std::iter::successors(Some(load), |load| load.importer_in(self))
-    }
-
-    /// The file that the client finds by name, and that leads to `load`.
-    pub(crate) fn entry<'a>(&'a self, load: &'a Load) -> &'a Load {
-        self.chain(load).last().unwrap_or(load)
+        // Startup finds a file at most twice: for a scope, and again through an `AGENTS.md`.
+        self.loads_of(file).take(2).any(|load| load.when == When::Startup)
     }
 
     /// What loads when `file` is the first to be read after startup.
@@ -131,10 +157,10 @@ impl Model {
         let is_met = |load: &Load| load.when.is_met_by(file) || load.when.is_met_by(&absolute);
         let mut known: FxHashSet<String> = self.startup().map(|load| load.path.clone()).collect();
         known.insert(file.into());
-        let candidates = walk.found.loads.into_iter().chain(self.loads[..self.found_at_startup].iter().cloned());
+        let candidates = walk.found.loads().chain(self.at_startup.loads());
         candidates
             .filter(|load| is_met(load) && known.insert(load.path.clone()))
-            .map(|load| Load { importer: None, ..load })
+            .map(|load| Load { importer: None, ..load.clone() })
             .collect()
     }
 

@@ -50,6 +50,10 @@ impl Settings {
         settings
     }
 
+    pub(super) fn excludes_as(&self, other: &Self) -> bool {
+        self.excludes.iter().map(|(pattern, _)| pattern).eq(other.excludes.iter().map(|(pattern, _)| pattern))
+    }
+
     /// The `claudeMdExcludes` pattern that excludes `file`.
     pub(crate) fn excluding(&self, project: &Project, file: &str) -> Option<&str> {
         let absolute = (!self.excludes.is_empty()).then(|| project.absolute(file))?;

@@ -1,5 +1,7 @@
 //! The client's walk over memory files and their imports: depth first, and to each file once.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -8,11 +10,26 @@ use super::{Edge, Fate, Load, MAX_HOPS, Miss, Model, Owner, Role, Skip, When, au
 use crate::project::{Kind, Project, ReadError};
 use crate::syntax::path;
 
-#[derive(Default)]
-pub(super) struct Found {
-    pub loads: Vec<Load>,
+/// What one walk found.
+#[derive(Default, PartialEq)]
+pub(crate) struct Found {
+    pub(super) folder: String,
+    pub(super) loads: Vec<Arc<Load>>,
     pub edges: Vec<Edge>,
-    pub skips: Vec<Skip>,
+    pub(super) skips: Vec<Skip>,
+    /// The real paths of the files that were opened and had no text to load.
+    pub(super) textless: Vec<String>,
+}
+
+impl Found {
+    pub(crate) fn loads(&self) -> impl Iterator<Item = &Load> {
+        self.loads.iter().map(|load| &**load)
+    }
+
+    /// The real paths of the files on whose text all this depends.
+    pub(super) fn opened(&self) -> impl Iterator<Item = &str> {
+        self.loads().map(|load| &load.path).chain(&self.textless).map(String::as_str)
+    }
 }
 
 /// What a file that the client finds by name passes on to its imports.
@@ -88,7 +105,7 @@ impl<'a> Walk<'a> {
 
     fn switch_since(&self, first: usize) -> Option<String> {
         let switches = |load: &&Load| load.owner == Owner::Project && matches!(load.role, Role::Memory | Role::Local);
-        self.found.loads[first..].iter().find(switches).map(|load| load.name.clone())
+        self.found.loads().skip(first).find(switches).map(|load| load.name.clone())
     }
 
     fn memory(&mut self, origin: Origin) {
@@ -157,12 +174,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn importers(&self, importer: Option<usize>) -> impl Iterator<Item = &Load> {
-        std::iter::successors(importer, |index| self.found.loads[*index].importer).map(|index| &self.found.loads[index])
-    }
-
     /// Follows one name, and returns where it led and what became of it.
-    fn visit(&mut self, name: &str, origin: Origin, importer: Option<usize>) -> (String, Fate) {
+    fn visit(&mut self, name: &str, origin: Origin, importer: Option<&Arc<Load>>) -> (String, Fate) {
         let missed = |target: &str, miss| (target.to_string(), Fate::Missed(miss));
         let is_import = importer.is_some();
         if is_import && path::is_absolute(name) && self.model.viewpoint.user.is_none() {
@@ -172,6 +185,7 @@ impl<'a> Walk<'a> {
             let is_link = self.project.kind(name) == Some(Kind::Link);
             return missed(name, if is_link { Miss::BrokenLink } else { Miss::Unreadable(ReadError::Missing) });
         };
+        let importers = || importer.into_iter().flat_map(|load| load.chain());
         let is_exempt = origin.owner == Owner::Managed || origin.role == Role::AutoMemory;
         let excluded_by = || {
             [name, &real]
@@ -185,36 +199,42 @@ impl<'a> Walk<'a> {
             _ if !is_importable(if origin.role == Role::Rule && !is_import { &real } else { name }) => {
                 Some(Miss::UnknownType)
             }
-            _ if self.importers(importer).any(|load| load.path == real) => return (real, Fate::Cycle),
+            _ if importers().any(|load| load.path == real) => return (real, Fate::Cycle),
             _ if self.seen.contains(&real) => return (real, Fate::Repeat),
-            _ if self.importers(importer).count() > MAX_HOPS => Some(Miss::TooDeep),
+            _ if importers().count() > MAX_HOPS => Some(Miss::TooDeep),
             _ => excluded_by().map(|pattern| Miss::Excluded(pattern.into())),
         };
-        let document = match miss.map_or_else(|| self.project.read(&real).map_err(Miss::Unreadable), Err) {
+        if let Some(miss) = miss {
+            return missed(&real, miss);
+        }
+        let document = match self.project.read_real(&real) {
             Ok(document) if document.size().characters > 0 => document,
-            Ok(_) => return missed(&real, Miss::Empty),
-            Err(miss) => return missed(&real, miss),
+            textless => {
+                self.found.textless.push(real.clone());
+                return missed(&real, textless.map_or_else(Miss::Unreadable, |_| Miss::Empty));
+            }
         };
         let when = match (origin.role == Role::Rule).then(|| document.scope()).flatten() {
             Some(scope) => When::Matching { base: origin.base.into(), scope: scope.clone() },
             None => origin.when.clone(),
         };
-        let (from, role) = (self.found.loads.len(), if is_import { Role::Import } else { origin.role });
-        self.seen.insert(real.clone());
-        self.found.loads.push(Load {
+        let role = if is_import { Role::Import } else { origin.role };
+        let load = Arc::new(Load {
             path: real.clone(),
             name: name.into(),
-            document: document.clone(),
+            document,
             when,
             role,
             owner: origin.owner,
             base: origin.base.into(),
-            importer,
+            importer: importer.cloned(),
         });
-        for import in document.imports().iter().filter(|_| role != Role::AutoMemory) {
+        self.seen.insert(real.clone());
+        self.found.loads.push(load.clone());
+        for import in load.document.imports().iter().filter(|_| role != Role::AutoMemory) {
             let (target, fate) =
-                self.visit(&self.model.import_target(self.project, &real, &import.path), origin, Some(from));
-            self.found.edges.push(Edge { from, span: import.span.clone(), target, fate });
+                self.visit(&self.model.import_target(self.project, &real, &import.path), origin, Some(&load));
+            self.found.edges.push(Edge { from: load.clone(), span: import.span.clone(), target, fate });
         }
         (real, Fate::Loads)
     }

@@ -77,11 +77,8 @@ pub(super) fn find(analysis: &Analysis, file: &Open, request: &Request) -> Vec<A
     let mut actions = Vec::new();
     if wishes.include(QUICK_FIX) && !here.is_empty() {
         // Costly fixes are worked out only for a person who has asked.
-        let context = analysis.session.context(if wishes.trigger_kind == Some(AUTOMATIC) {
-            Effort::Sketch
-        } else {
-            Effort::Full
-        });
+        let context =
+            analysis.context(if wishes.trigger_kind == Some(AUTOMATIC) { Effort::Sketch } else { Effort::Full });
         let passes = analysis.passes.iter().filter(|pass| here.iter().any(|finding| finding.check == pass.name));
         let found = passes.flat_map(|pass| pass.find(&context)).filter(|finding| finding.fix.is_some());
         let verified = analysis.session.assess(found.filter(is_here).take(MAX_ACTIONS).collect());

@@ -27,7 +27,7 @@ fn import_at(State { project, model }: &State, file: &Open, offset: usize) -> Op
 pub(super) fn definition(analysis: &Analysis, file: &Open, offset: usize) -> Option<Value> {
     let state = &analysis.session.current;
     let meant = || {
-        let context = analysis.session.context(Effort::None);
+        let context = analysis.context(Effort::None);
         let mut references = context.references().iter();
         let reference = references.find(|found| found.file.path == file.real && touches(&found.span, offset))?;
         state.project.real_file(&reference.target)
@@ -50,11 +50,11 @@ fn about_import(analysis: &Analysis, file: &Open, offset: usize) -> Option<(Span
 }
 
 fn about_pattern(analysis: &Analysis, file: &Open, offset: usize) -> Option<(Span, String)> {
-    let context = analysis.session.context(Effort::None);
+    let context = analysis.context(Effort::None);
     let rule = context.file(&file.real).cloned().or_else(|| context.file_at(&file.name))?;
     let fields = rule_fields::paths_fields(&rule);
     let item =
-        fields.iter().flat_map(|field| field.items(rule.text()).items).find(|item| touches(&item.span, offset))?;
+        fields.iter().flat_map(|field| &field.items(rule.text()).items).find(|item| touches(&item.span, offset))?;
     // One value may hold several patterns.
     let start = item.span.start + usize::from(item.quoted);
     let written =
@@ -71,5 +71,5 @@ fn about_pattern(analysis: &Analysis, file: &Open, offset: usize) -> Option<(Spa
     if files.len() > MAX_LISTED {
         markdown += &format!("\n- and {} more", text::thousands(files.len() - MAX_LISTED));
     }
-    Some((item.span, markdown))
+    Some((item.span.clone(), markdown))
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::protocol;
-use crate::checks::{Effort, Finding, Pass, Selection};
-use crate::engine::Session;
+use crate::checks::{Context, Effort, Finding, Pass, Selection};
+use crate::engine::{Session, State};
 use crate::loader::{Place, base_of};
 use crate::project::{Content, MAX_FILE_BYTES, Project, ReadError};
 use crate::syntax::{Document, path};
@@ -51,13 +51,22 @@ pub(super) struct Analysis {
     pub open: Vec<Open>,
     /// Those in open files. Their fixes are not verified yet, which is left until someone asks for one.
     pub findings: Vec<Finding>,
+    focus: Vec<String>,
+}
+
+impl Analysis {
+    /// For finding what is in the open files.
+    pub(super) fn context(&self, effort: Effort) -> Context<'_> {
+        self.session.context(effort).focused_on(&self.focus)
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Workspace {
     pub folders: Vec<PathBuf>,
     buffers: BTreeMap<String, Buffer>,
-    listings: BTreeMap<Key, Project>,
+    /// Each project as it is on disk.
+    saved: BTreeMap<Key, State>,
     analyses: BTreeMap<Key, Result<Arc<Analysis>, String>>,
 }
 
@@ -94,7 +103,7 @@ impl Workspace {
     /// Forgets what was read from disk for the project of an open file.
     pub(super) fn relist(&mut self, uri: &str) {
         if let Some(key) = self.buffers.get(uri).map(Buffer::key) {
-            self.listings.remove(&key);
+            self.saved.remove(&key);
             self.analyses.remove(&key);
         }
     }
@@ -102,13 +111,13 @@ impl Workspace {
     /// Forgets the listings in which this file plays a part. A build's output plays none.
     pub(super) fn changed_on_disk(&mut self, uri: &str) {
         let Some(file) = protocol::path_of(uri).and_then(|file| Place::real(&file)) else { return };
-        self.listings.retain(|_, project| {
+        self.saved.retain(|_, State { project, .. }| {
             let file = project.localize(&path::from_os(&file));
             let is_in = |folder| file.split('/').any(|name| name == folder);
             let is_unlisted = project.is_folder_ignored(path::parent(&file)) && !is_in(".claude");
             path::is_absolute(&file) || is_in(".git") || is_in("node_modules") || is_unlisted
         });
-        self.analyses.retain(|key, _| self.listings.contains_key(key));
+        self.analyses.retain(|key, _| self.saved.contains_key(key));
     }
 
     /// The open files whose projects have changed since they were last analysed.
@@ -128,17 +137,20 @@ impl Workspace {
     }
 
     fn analyse(&mut self, key: &Key, uri: &str) -> Result<Analysis> {
-        if !self.listings.contains_key(key) {
-            self.listings.insert(key.clone(), Project::open(&key.0)?);
+        if !self.saved.contains_key(key) {
+            self.saved.insert(key.clone(), State::new(Project::open(&key.0)?, &self.buffers[uri].place.viewpoint));
         }
-        let mut project = self.listings[key].clone();
+        let (saved, mut project) = (&self.saved[key], self.saved[key].project.clone());
         let buffers = self.buffers.iter().filter(|(_, buffer)| buffer.key() == *key);
         let open: Vec<_> = buffers.map(|(uri, buffer)| overlay(&mut project, uri, buffer)).collect();
         let passes = Selection::default().passes(&project.config)?;
-        let session = Session::new(project, &self.buffers[uri].place.viewpoint, Vec::new());
-        let mut findings = session.unverified_findings(&passes, Effort::Sketch);
-        findings.retain(|finding| open.iter().any(|file| file.holds(finding)));
-        Ok(Analysis { session, passes, open, findings })
+        let unsaved = project.changes_since(&saved.project);
+        let session = Session::starting_at(saved.followed_by(project, &unsaved), Vec::new());
+        let focus = open.iter().flat_map(|file| [file.name.clone(), file.real.clone()]).collect();
+        let mut analysis = Analysis { session, passes, open, focus, findings: Vec::new() };
+        let context = analysis.context(Effort::Sketch);
+        analysis.findings = analysis.passes.iter().flat_map(|pass| pass.find(&context)).collect();
+        Ok(analysis)
     }
 }
 

@@ -178,7 +178,12 @@ impl Project {
 
     /// The text of `file`, through any symlinks.
     pub(crate) fn read(&self, file: &str) -> Result<Arc<Document>, ReadError> {
-        match self.content(&self.resolve(file).ok_or(ReadError::Missing)?.0)? {
+        self.read_real(&self.resolve(file).ok_or(ReadError::Missing)?.0)
+    }
+
+    /// As `read`, for a path that `resolve` has given.
+    pub(crate) fn read_real(&self, real: &str) -> Result<Arc<Document>, ReadError> {
+        match self.content(real)? {
             Content::File(document) => Ok(document),
             Content::Link(_) => Err(ReadError::NotAFile),
         }

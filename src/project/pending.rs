@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Kind, Project, ReadError, gitignore};
 use crate::syntax::{Document, path};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Content {
     File(Arc<Document>),
     /// A symlink's target, as written.
@@ -29,13 +29,6 @@ impl Content {
 
     pub(crate) fn is_link(&self) -> bool {
         matches!(self, Self::Link(_))
-    }
-}
-
-impl PartialEq for Content {
-    fn eq(&self, other: &Self) -> bool {
-        self.is_link() == other.is_link()
-            && (std::ptr::eq(self.bytes(), other.bytes()) || self.bytes() == other.bytes())
     }
 }
 
@@ -65,6 +58,11 @@ impl FileChange {
     /// The file's last name.
     pub(crate) fn path(&self) -> &str {
         self.to.as_deref().or(self.from.as_deref()).unwrap_or_default()
+    }
+
+    /// Whether a file's text changes, and nothing else about it.
+    pub(crate) fn is_edit(&self) -> bool {
+        self.from == self.to && matches!((&self.before, &self.after), (Some(Content::File(_)), Some(Content::File(_))))
     }
 
     pub(crate) fn renaming(&self) -> Option<(&str, &str)> {

@@ -149,7 +149,7 @@ impl Tree {
         let Range { start: mut low, end: mut high } = self.subtree(folder);
         while low < high {
             let middle = low.midpoint(high);
-            match depth_first_order(self.path(middle), file) {
+            match path::depth_first_order(self.path(middle), file) {
                 Ordering::Less => low = middle + 1,
                 Ordering::Greater => high = middle,
                 Ordering::Equal => return Some(middle),
@@ -188,13 +188,5 @@ impl Tree {
 
     pub(super) fn landmarks(&self) -> impl Iterator<Item = &str> {
         self.landmarks.iter().map(|index| self.path(*index as usize))
-    }
-}
-
-/// Byte order, except that `/` comes first, which keeps a folder's contents together.
-fn depth_first_order(a: &str, b: &str) -> Ordering {
-    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
-        Some((a, b)) => (a != b'/', a).cmp(&(b != b'/', b)),
-        None => a.len().cmp(&b.len()),
     }
 }

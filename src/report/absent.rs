@@ -20,7 +20,7 @@ pub(crate) fn files(cx: &Context) -> BTreeMap<String, String> {
     };
     let place =
         |file: &checks::File, offset| format!("{}:{}", cx.display(&file.path), file.document.line_number(offset));
-    for skip in &cx.model.skips {
+    for skip in cx.model.skips() {
         add(&skip.name, reason(cx, &skip.miss));
     }
     for reference in cx.references() {

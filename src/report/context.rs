@@ -1,7 +1,7 @@
 //! `memfix context`: what loads, when and at what cost.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
 use super::absent;
@@ -17,31 +17,36 @@ const BAR_CELLS: usize = 16;
 pub(crate) type Read = (String, Vec<Load>);
 
 /// How many files each scope matches. Many rules share one, and counting takes a look at each file.
-struct Matches<'a>(FxHashMap<(&'a str, &'a [String]), usize>);
+struct Matches<'a>(FxHashMap<(&'a str, &'a Scope), usize>);
 
 impl<'a> Matches<'a> {
     fn count(cx: &Context, loads: impl Iterator<Item = &'a Load>) -> Self {
         let scopes = loads.filter_map(|load| match &load.when {
-            When::Matching { base, scope } => Some(((base.as_str(), scope.patterns.as_slice()), scope)),
+            When::Matching { base, scope } => Some((base.as_str(), &**scope)),
             _ => None,
         });
-        let scopes: FxHashMap<_, _> = scopes.collect();
-        Self(scopes.into_par_iter().map(|(key, scope)| (key, cx.project.count_matching(key.0, scope))).collect())
+        let scopes: FxHashSet<_> = scopes.collect();
+        Self(
+            scopes
+                .into_par_iter()
+                .map(|(base, scope)| ((base, scope), cx.project.count_matching(base, scope)))
+                .collect(),
+        )
     }
 
     fn of(&self, base: &str, scope: &Scope) -> usize {
-        self.0[&(base, scope.patterns.as_slice())]
+        self.0[&(base, scope)]
     }
 }
 
 fn later<'a>(cx: &Context<'a>) -> Vec<&'a Load> {
-    cx.model.loads.iter().filter(|load| !cx.model.loads_at_startup(&load.path)).collect()
+    cx.model.loads().filter(|load| !cx.model.loads_at_startup(&load.path)).collect()
 }
 
 pub(crate) fn json(cx: &Context, reads: &[Read]) -> String {
     let entry = |load: &Load| {
         let size = load.document.size();
-        let importer = load.importer.map(|index| cx.display(&cx.model.loads[index].name));
+        let importer = load.importer.as_ref().map(|importer| cx.display(&importer.name));
         json!({
             // The client names a rule by where it really is.
             "path": cx.display(if load.role == Role::Rule { &load.path } else { &load.name }),
@@ -123,10 +128,10 @@ pub(crate) fn text(cx: &Context, reads: &[Read]) -> String {
 }
 
 /// A row for each load, with imports under their importer where that is shown too.
-fn tree(cx: &Context, loads: &[&Load], largest: usize) -> Vec<Vec<String>> {
+fn tree<'a>(cx: &Context, loads: &[&'a Load], largest: usize) -> Vec<Vec<String>> {
     let mut open: Vec<&Load> = Vec::new();
-    let depth_of = |load| {
-        let importer = Load::importer_in(load, cx.model);
+    let depth_of = |load: &'a Load| {
+        let importer = load.importer.as_deref();
         open.truncate(
             importer
                 .and_then(|importer| open.iter().position(|above| std::ptr::eq(*above, importer)))
@@ -180,9 +185,7 @@ fn remarks(cx: &Context, load: &Load, matches: &Matches, is_top: bool) -> Vec<St
     }
     let notes = [
         (load.name != load.path).then(|| format!("links to {}", cx.display(&load.path))),
-        load.importer_in(cx.model)
-            .filter(|_| is_top)
-            .map(|importer| format!("imported by {}", cx.display(&importer.name))),
+        load.importer.as_ref().filter(|_| is_top).map(|importer| format!("imported by {}", cx.display(&importer.name))),
         (load.role == Role::Agents).then(|| "in place of a CLAUDE.md".into()),
         (load.role == Role::AutoMemory).then(|| "auto memory".into()),
         (load.owner == Owner::Managed).then(|| "managed".into()),

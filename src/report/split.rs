@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::style::{self, BOLD, DIM, GREEN, paint, printable};
 use crate::engine::{Session, State};
-use crate::loader::When;
+use crate::loader::{Load, When};
 use crate::project::Project;
 use crate::refactor::split::{self, Place, Split};
 use crate::syntax::text::{count, listed, thousands};
@@ -102,22 +102,28 @@ fn table(before: &State, after: &State) -> String {
     rows.extend(
         changed.into_iter().take(MAX_LISTED).map(|(file, tokens)| row(format!("  {}", printable(file)), tokens)),
     );
-    rows.push(row("after reading one file, mean".into(), [before, after].map(|state| mean_load(state, &sample))));
+    rows.push(row("after reading one file, mean".into(), mean_loads([before, after], &sample)));
     style::columns(&rows, &[1, 2, 3])
 }
 
-/// The tokens that have loaded once one of `files` has been read, startup included.
-fn mean_load(state: &State, files: &[&str]) -> usize {
-    let model = &state.model;
-    let later: Vec<_> =
-        model.loads.iter().filter(|load| load.when != When::Startup && !model.loads_at_startup(&load.path)).collect();
+/// For each state, the tokens that have loaded once one of `files` has been read, startup included.
+fn mean_loads(states: [&State; 2], files: &[&str]) -> [usize; 2] {
+    // Many rules share a scope, and so do the states. It is then tried once.
+    let mut later: FxHashMap<&When, [Vec<&Load>; 2]> = FxHashMap::default();
+    for (column, State { model, .. }) in states.into_iter().enumerate() {
+        for load in model.loads().filter(|load| !model.loads_at_startup(&load.path)) {
+            later.entry(&load.when).or_default()[column].push(load);
+        }
+    }
+    let later = Vec::from_iter(later);
     let on_reading = |file: &&str| {
-        let mut seen = FxHashSet::default();
-        later
-            .iter()
-            .filter(|load| load.when.is_met_by(file) && seen.insert(&load.path))
-            .map(|load| load.tokens())
-            .sum::<usize>()
+        let met = Vec::from_iter(later.iter().filter(|(when, _)| when.is_met_by(file)));
+        [0, 1].map(|column| {
+            let mut seen = FxHashSet::default();
+            let loads = met.iter().flat_map(|(_, loads)| &loads[column]);
+            loads.filter(|load| seen.insert(&load.path)).map(|load| load.tokens()).sum::<usize>()
+        })
     };
-    model.startup_tokens() + files.par_iter().map(on_reading).sum::<usize>() / files.len().max(1)
+    let sums = files.par_iter().map(on_reading).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
+    [0, 1].map(|column| states[column].model.startup_tokens() + sums[column] / files.len().max(1))
 }

@@ -43,6 +43,12 @@ pub(crate) struct Size {
     pub tokens: usize,
 }
 
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.bytes() == other.bytes()
+    }
+}
+
 impl Document {
     pub(crate) fn new(bytes: impl Into<Vec<u8>>) -> Self {
         let (text, undecodable) = match String::from_utf8(bytes.into()) {

@@ -14,7 +14,13 @@ pub(crate) struct Field {
     pub value: Span,
     /// The field's whole lines.
     pub span: Span,
-    parsed: Arc<OnceLock<Option<Node>>>,
+    readings: Arc<Readings>,
+}
+
+#[derive(Debug, Default)]
+struct Readings {
+    parsed: OnceLock<Option<Node>>,
+    items: OnceLock<Items>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +71,7 @@ pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
                 key_span: text::span_of(text, key),
                 value,
                 span: line.span,
-                parsed: Arc::default(),
+                readings: Arc::default(),
             });
         } else if let Some(field) = fields.last_mut().filter(|_| !line.text.starts_with('#')) {
             (field.value.end, field.span.end) = (line.span.end, line.span.end);
@@ -98,8 +104,8 @@ impl Field {
     }
 
     /// The value as strict YAML, read apart from the other fields.
-    pub(crate) fn parsed(&self, text: &str) -> Option<Node> {
-        self.parsed.get_or_init(|| yaml::parse(&text[self.span.clone()])?.get(&self.key).cloned()).clone()
+    pub(crate) fn parsed(&self, text: &str) -> Option<&Node> {
+        self.readings.parsed.get_or_init(|| yaml::parse(&text[self.span.clone()])?.get(&self.key).cloned()).as_ref()
     }
 
     /// The value as one line of text.
@@ -124,12 +130,14 @@ impl Field {
         }
     }
 
-    pub(crate) fn items(&self, text: &str) -> Items {
-        let mut found = Items::default();
-        for (index, line) in text::lines(text, self.value.clone()).enumerate() {
-            found.read_line(text, &line, index == 0);
-        }
-        found
+    pub(crate) fn items(&self, text: &str) -> &Items {
+        self.readings.items.get_or_init(|| {
+            let mut found = Items::default();
+            for (index, line) in text::lines(text, self.value.clone()).enumerate() {
+                found.read_line(text, &line, index == 0);
+            }
+            found
+        })
     }
 
     /// The patterns that the author listed, one each.

@@ -1,5 +1,7 @@
 //! Paths as `/`-separated strings, the same on every system. The top folder is the empty string.
 
+use std::cmp::Ordering;
+
 pub(crate) fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || has_drive(path)
 }
@@ -93,6 +95,40 @@ pub(crate) fn relative(folder: &str, path: &str) -> String {
     if steps.is_empty() { ".".into() } else { steps.join("/") }
 }
 
+/// Byte order, except that `/` comes first, which keeps a folder's contents together.
+pub(crate) fn depth_first_order(a: &str, b: &str) -> Ordering {
+    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
+        Some((a, b)) => (a != b'/', a).cmp(&(b != b'/', b)),
+        None => a.len().cmp(&b.len()),
+    }
+}
+
+/// Some files and folders, with all that is below them.
+pub(crate) struct Places<'a>(Vec<&'a str>);
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(paths: &'a [String]) -> Self {
+        let mut outermost = Vec::from_iter(paths.iter().map(String::as_str));
+        outermost.sort_by(|a, b| Self::order(a, b));
+        outermost.dedup_by(|later, kept| is_within(later, kept));
+        Self(outermost)
+    }
+
+    /// Absolute paths go last, since the top folder does not hold them.
+    fn order(a: &str, b: &str) -> Ordering {
+        is_absolute(a).cmp(&is_absolute(b)).then_with(|| depth_first_order(a, b))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn holds(&self, path: &str) -> bool {
+        let before = &self.0[..self.0.partition_point(|place| Self::order(place, path).is_le())];
+        before.last().is_some_and(|place| is_within(path, place))
+    }
+}
+
 /// A path of the operating system, in this module's spelling.
 pub(crate) fn from_os(path: &std::path::Path) -> String {
     let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
@@ -127,6 +163,19 @@ mod tests {
     fn long_paths_and_network_shares_have_one_spelling() {
         assert_eq!(from_os(r"\\?\C:\a\b".as_ref()), "C:/a/b");
         assert_eq!(normalize(&from_os(r"\\?\UNC\host\share\a\..\b".as_ref())), "//host/share/b");
+    }
+
+    #[test]
+    fn places_hold_what_any_of_them_holds() {
+        let paths = ["", "a", "a-b", "a/b", "a/b/c", "a.md", "a/c", "b", "/a", "/a/b", "C:/a"];
+        for chosen in 0..1 << paths.len() {
+            let places = (0..paths.len()).filter(|index| chosen >> index & 1 == 1).map(|index| paths[index].into());
+            let places: Vec<String> = places.collect();
+            for path in paths {
+                let expected = places.iter().any(|place| is_within(path, place));
+                assert_eq!(Places::new(&places).holds(path), expected, "{path} in {places:?}");
+            }
+        }
     }
 
     #[test]

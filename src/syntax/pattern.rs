@@ -21,6 +21,14 @@ impl PartialEq for Scope {
     }
 }
 
+impl Eq for Scope {}
+
+impl std::hash::Hash for Scope {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.patterns.hash(state);
+    }
+}
+
 impl Scope {
     /// The scope that these `paths` values give; `None` if they leave the rule always on.
     pub(crate) fn new<T: AsRef<str>>(values: &[T]) -> Option<Self> {
@@ -47,7 +55,8 @@ impl Scope {
 
     /// Whether the rule loads for the file at `path`, which is relative to the rule's base.
     pub(crate) fn matches(&self, path: &str) -> bool {
-        self.decides(path, false) || path.match_indices('/').any(|(slash, _)| self.names_folder(&path[..slash]))
+        self.decides(path, false)
+            || memchr::memchr_iter(b'/', path.as_bytes()).any(|slash| self.names_folder(&path[..slash]))
     }
 
     /// As `matches`, for a `file` and a `base` that are relative to the same place.
@@ -219,7 +228,12 @@ impl Segment {
                 .any(|&(low, high)| [c, fold(c), c.to_ascii_uppercase()].iter().any(|c| (low..=high).contains(c))),
             Token::One | Token::Star => true,
         };
-        self.tokens().is_none_or(|tokens| wildcard(tokens, name.chars(), |token| *token == Token::Star, accepts))
+        // Most names fail on their last letter, which the wildcard would come to last.
+        let ends_alike =
+            |tokens: &[Token]| tokens.last().zip(name.chars().next_back()).is_none_or(|(token, c)| accepts(token, c));
+        self.tokens().is_none_or(|tokens| {
+            ends_alike(tokens) && wildcard(tokens, name.chars(), |token| *token == Token::Star, accepts)
+        })
     }
 
     /// The literal text that a matching name starts with, and ends with; in lower case.

@@ -38,7 +38,7 @@ pub(crate) fn reads_as_meant(text: &str, field: &Field) -> bool {
 
 /// The edits that quote the bare items of `field`, if that is all that it needs.
 pub(crate) fn quoting(text: &str, field: &Field) -> Option<Vec<Edit>> {
-    let items = field.items(text).items;
+    let items = &field.items(text).items;
     let is_scalar = items
         .first()
         .is_some_and(|first| text[field.value.start..first.span.start].trim_matches([' ', '\t']).is_empty());
@@ -243,7 +243,8 @@ pub(crate) fn comments(text: &str, field: &Field) -> String {
 
 /// The items of all of `fields` as one block list, under their comments and with the key of the first.
 pub(crate) fn as_list(text: &str, fields: &[&Field]) -> String {
-    let items: Vec<_> = fields.iter().flat_map(|field| field.items(text).items).map(|item| item.text).collect();
+    let items: Vec<_> =
+        fields.iter().flat_map(|field| &field.items(text).items).map(|item| item.text.clone()).collect();
     fields.iter().map(|field| comments(text, field)).collect::<String>()
         + &yaml::paths_field(&items).replacen("paths", &fields[0].key, 1)
 }

@@ -53,7 +53,7 @@ pub(super) struct Decider<'a> {
 
 impl<'a> Decider<'a> {
     pub(super) fn new(project: &'a Project, model: &'a Model, rules: &[Rule]) -> Self {
-        let skipped = model.skips.iter().filter(|skip| skip.miss == Miss::UnknownType);
+        let skipped = model.skips().filter(|skip| skip.miss == Miss::UnknownType);
         let dead_links =
             skipped.filter_map(|skip| Some((project.real_file(&skip.name)?, skip.name.as_str()))).collect();
         Self { project, model, known: Known::new(project, model, rules), taken: FxHashSet::default(), dead_links }

@@ -132,7 +132,7 @@ impl Known {
     pub(super) fn new(project: &Project, model: &Model, rules: &[Rule]) -> Self {
         let bases = rules.iter().map(|rule| rule.source.base.as_str());
         let bases: BTreeSet<&str> = bases.flat_map(|base| path::ancestors(base).chain([base])).collect();
-        let loads = model.loads.par_iter().filter(|load| bases.contains(load.base.as_str()));
+        let loads = Vec::from_iter(model.loads()).into_par_iter().filter(|load| bases.contains(load.base.as_str()));
         let mut holders: Vec<_> = loads
             .map(|load| Holder::new(project, &load.path, &load.base, Some(load.when.clone()), &load.document))
             .collect();

@@ -175,9 +175,8 @@ pub(crate) fn visibility(project: &Project, steps: &[Step]) -> Change {
 pub(crate) fn removal(project: &Project, model: &Model, steps: &[Step]) -> Option<(String, Fix)> {
     let links = project.landmarks().filter(|file| project.kind(file) == Some(Kind::Link));
     let linked = links.filter_map(|link| Some(project.join(path::parent(link), &project.link_target(link)?)));
-    let loaded = model.loads.iter().flat_map(|load| [load.path.clone(), load.name.clone()]);
-    let needed: FxHashSet<String> =
-        linked.chain(loaded).chain(model.edges.iter().map(|edge| edge.target.clone())).collect();
+    let loaded = model.loads().flat_map(|load| [load.path.clone(), load.name.clone()]);
+    let needed: FxHashSet<String> = linked.chain(loaded).chain(model.edges().map(|edge| edge.target.clone())).collect();
     let is_spare = |name: &str| {
         project.real_place(name) == name && !path::ancestors(name).chain([name]).any(|place| needed.contains(place))
     };

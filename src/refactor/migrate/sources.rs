@@ -101,7 +101,7 @@ const PLACES: &[(&str, Tool, Form)] = &[
 
 /// Every source, also in folders that git ignores, and each `AGENTS.md` that is switched off.
 pub(super) fn find(project: &Project, model: &Model) -> Vec<Source> {
-    let switched_off = model.skips.iter().filter(|skip| matches!(skip.miss, Miss::SwitchedOff(_)));
+    let switched_off = model.skips().filter(|skip| matches!(skip.miss, Miss::SwitchedOff(_)));
     let mut sources: Vec<_> = switched_off
         .filter_map(|skip| Some(Source::new(&skip.name, Tool::Agents, Form::Shared, base_of(&skip.name)?)))
         .collect();

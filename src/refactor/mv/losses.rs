@@ -19,12 +19,12 @@ pub(super) fn compare(
     let new_model = Model::new(after, &model.viewpoint);
     let back = Move { from: shift.to, to: shift.from };
     let mut changed = BTreeSet::new();
-    for load in &new_model.loads {
+    for load in new_model.loads() {
         if !model.loads_of(&back.after(&load.path)).any(|old| old.when == load.when) {
             changed.insert(load.path.clone());
         }
     }
-    for load in &model.loads {
+    for load in model.loads() {
         let file = shift.after(&load.path);
         let now: Vec<&Load> = new_model.loads_of(&file).collect();
         let is_same = now.iter().any(|new| new.when == load.when);
@@ -59,7 +59,7 @@ pub(super) fn compare(
             plan.stops.push(format!("`{}` would no longer load {}", load.path, load.when));
         }
     }
-    for skip in &model.skips {
+    for skip in model.skips() {
         let file = shift.after(&skip.name);
         if let (Miss::Excluded(pattern), true) = (&skip.miss, new_model.is_loaded(&file)) {
             plan.leftovers.push((

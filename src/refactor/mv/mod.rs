@@ -37,7 +37,7 @@ pub(crate) struct Plan {
 /// The files whose references are kept up, by real path: memory files, loaded or not, the Markdown
 /// that they import, and the Markdown in `.claude` folders.
 pub(crate) fn instruction_files(project: &Project, model: &Model) -> BTreeMap<String, Arc<Document>> {
-    let loaded = model.loads.iter().filter(|load| load.role != Role::Import || path::is_markdown(&load.path));
+    let loaded = model.loads().filter(|load| load.role != Role::Import || path::is_markdown(&load.path));
     let is_named_so = |file: &&str| {
         path::is_markdown(file)
             && (base_of(file).is_some() || file.contains(".claude/") || path::name(file) == "GEMINI.md")

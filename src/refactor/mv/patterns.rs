@@ -12,10 +12,10 @@ use crate::syntax::{Document, path, yaml};
 
 pub(super) fn rewrite(shift: &Move, project: &Project, model: &Model, entries: &[String]) -> Change {
     let mut seen = FxHashSet::default();
-    let rules = model.loads.iter().filter(|load| !path::is_absolute(&load.path) && load.when.is_scoped());
+    let rules = model.loads().filter(|load| !path::is_absolute(&load.path) && load.when.is_scoped());
     rules.filter(|load| seen.insert(&load.path)).fold(Change::default(), |change, load| {
         let When::Matching { base, .. } = &load.when else { return change };
-        let name = shift.after(&model.entry(load).name);
+        let name = shift.after(&load.entry().name);
         let new_base = base_of(&name).map_or_else(|| shift.after(base), String::from);
         change.edits(&load.path, Rule { shift, project, entries, base, new_base: &new_base }.edits(load))
     })
@@ -32,13 +32,13 @@ struct Rule<'a> {
 impl Rule<'_> {
     fn edits(&self, load: &Load) -> Vec<Edit> {
         let text = &load.document.text;
-        let fields = load.document.frontmatter.iter().flat_map(|block| block.fields(text));
+        let fields = Vec::from_iter(load.document.frontmatter.iter().flat_map(|block| block.fields(text)));
         // Another tool may read the same file by its own key.
-        let items = fields.filter(|field| field.names_a_scope()).flat_map(|field| field.items(text).items);
-        let edit = |item: Item| {
+        let items = fields.iter().filter(|field| field.names_a_scope()).flat_map(|field| &field.items(text).items);
+        let edit = |item: &Item| {
             let written: Vec<_> = pattern::split_list(&item.text).collect();
             let respelt: Vec<_> = written.iter().flat_map(|pattern| self.respell(pattern)).collect();
-            (respelt != written).then(|| Edit::new(item.span.clone(), in_style_of(&load.document, &item, &respelt)))
+            (respelt != written).then(|| Edit::new(item.span.clone(), in_style_of(&load.document, item, &respelt)))
         };
         items.filter_map(edit).collect()
     }

@@ -56,7 +56,7 @@ pub(super) struct Names<'a> {
 impl<'a> Names<'a> {
     pub(super) fn new(project: &'a Project, model: &Model) -> Self {
         // A broken import must not come to load a new file by chance.
-        let taken = model.edges.iter().map(|edge| edge.target.clone()).collect();
+        let taken = model.edges().map(|edge| edge.target.clone()).collect();
         Self { project, taken, asked: FxHashMap::default() }
     }
 

@@ -31,8 +31,7 @@ pub(super) fn update(project: &Project, model: &Model, layouts: &[Layout], mut c
     }
     let mut by_base: BTreeMap<&str, Vec<&Load>> = BTreeMap::new();
     model
-        .loads
-        .iter()
+        .loads()
         .filter(|load| !path::is_absolute(&load.path))
         .for_each(|load| by_base.entry(&load.base).or_default().push(load));
     for ((base, private), layouts) in groups {

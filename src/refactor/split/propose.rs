@@ -65,10 +65,10 @@ impl<'a> Proposer<'a> {
 
     fn survey(&self, base: &str) -> Survey<'a> {
         let project = self.project;
-        let files =
-            project.files_below(base).filter(|file| !is_instructions(file)).filter_map(|file| path::below(file, base));
+        let files = Vec::from_iter(project.files_below(base)).into_par_iter().filter(|file| !is_instructions(file));
+        let files: Vec<_> = files.filter_map(|file| path::below(file, base)).collect();
         let read = |file: &str| project.peek(&path::join(base, file), SOURCE_BYTES);
-        Survey::new(files, if self.reads_source { Some(&read) } else { None })
+        Survey::new(&files, if self.reads_source { Some(&read) } else { None })
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct Source {
 /// The project's Markdown files among the `wanted` loads, each once and sorted by path.
 pub(crate) fn sources(project: &Project, model: &Model, wanted: impl Fn(&Load) -> bool) -> Vec<Source> {
     let mut loads: BTreeMap<&str, &Load> = BTreeMap::new();
-    for load in model.loads.iter().filter(|load| wanted(load) && can_be_split(model, load)) {
+    for load in model.loads().filter(|load| wanted(load) && can_be_split(model, load)) {
         loads.entry(&load.path).or_insert(load);
     }
     if loads.is_empty() {
@@ -52,8 +52,7 @@ pub(crate) fn sources(project: &Project, model: &Model, wanted: impl Fn(&Load) -
         base: load.base.clone(),
         when: load.when.clone(),
         is_rule: model.loads_of(&load.path).all(|load| load.role == Role::Rule),
-        is_private: project.is_private(&load.path)
-            || model.entry(load).role == Role::Local && load.role != Role::Import,
+        is_private: project.is_private(&load.path) || load.entry().role == Role::Local && load.role != Role::Import,
         shared: why_shared(model, load, &links),
         needs_consent: !is_claudes_own(model, load, &links),
     };
@@ -84,8 +83,8 @@ fn links_to<'a>(links: &'a Links, file: &'a str) -> impl Iterator<Item = &'a str
 }
 
 fn why_shared(model: &Model, load: &Load, links: &Links) -> Option<String> {
-    let what = if let Some(importer) = model.loads_of(&load.path).find_map(|load| load.importer) {
-        format!("is imported by `{}`", model.loads[importer].name)
+    let what = if let Some(importer) = model.loads_of(&load.path).find_map(|load| load.importer.as_ref()) {
+        format!("is imported by `{}`", importer.name)
     } else if let Some(link) = links_to(links, &load.path).next() {
         format!("is also read through the symlink `{link}`")
     } else if load.role == Role::Agents {

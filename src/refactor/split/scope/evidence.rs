@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::clues::Clue;
 use super::kinds::Role;
 use super::source::Source;
-use super::tree::{Place, ROOT, Tree, lookup};
+use super::tree::{Place, ROOT, Tree};
 use super::words;
 use crate::syntax::path;
 
@@ -34,12 +34,13 @@ pub(super) fn find<'c>(tree: &Tree, source: &Source, clues: FxHashSet<&'c Clue>)
         Clue::Path(path) => resolve(tree, path),
         Clue::Name(name) => tree.ending_in(name),
         Clue::Symbol(name) | Clue::Subject(name) => {
-            lookup(&in_source, words::name_key(name)).iter().map(|&id| Place::File(id)).collect()
+            in_source.get(words::name_key(name)).iter().map(|&id| Place::File(id)).collect()
         }
         Clue::Word(word) if word.len() < 3 => Vec::new(),
         Clue::Word(word) => {
             let is_whole_name = |id: &&u32| words::words(path::name(tree.folder(**id).path)).nth(2).is_none();
-            lookup(&tree.folders_by_word, words::stem(word))
+            tree.folders_by_word
+                .get(words::stem(word))
                 .iter()
                 .filter(is_whole_name)
                 .map(|&id| Place::Folder(id))

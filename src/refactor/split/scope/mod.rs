@@ -8,6 +8,7 @@ mod clues;
 mod confidence;
 mod cover;
 mod evidence;
+mod index;
 mod kinds;
 mod odds;
 mod patterns;
@@ -63,7 +64,7 @@ pub(crate) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// Without `read`, only the names of files count.
-    pub(crate) fn new(paths: impl IntoIterator<Item = &'a str>, read: Option<&ReadFile>) -> Self {
+    pub(crate) fn new(paths: &[&'a str], read: Option<&ReadFile>) -> Self {
         let tree = Tree::new(paths);
         Self { source: read.map(|read| Source::sample(&tree, read)).unwrap_or_default(), tree }
     }

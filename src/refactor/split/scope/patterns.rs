@@ -2,7 +2,7 @@
 
 use super::cover::Part;
 use super::kinds::{self, FAMILIES, Families};
-use super::tree::{ROOT, Tree, lookup};
+use super::tree::{ROOT, Tree};
 use super::words;
 use crate::syntax::{path, pattern};
 
@@ -36,8 +36,7 @@ fn literal(name: &str) -> String {
 fn folder(tree: &Tree, id: u32) -> String {
     let folder = tree.folder(id).path;
     // `src/**` also takes any deeper `src`.
-    let is_ambiguous =
-        path::parent(folder).is_empty() && lookup(&tree.folders_by_name, words::name_key(folder)).len() > 1;
+    let is_ambiguous = path::parent(folder).is_empty() && tree.folders_by_name.get(words::name_key(folder)).len() > 1;
     format!("{}{}/**", if is_ambiguous { "/" } else { "" }, literal(folder))
 }
 

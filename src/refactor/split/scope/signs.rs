@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::clues::{Clue, Clues, PerChannel, channel};
 use super::evidence::{self, Sightings};
+use super::index::Index;
 use super::kinds::FAMILIES;
-use super::tree::{Index, Place, ROOT, Tree, lookup};
+use super::tree::{Place, ROOT, Tree};
 use super::words::{self, Key, Topic};
 use crate::syntax::path;
 
@@ -76,7 +77,7 @@ pub(super) struct Signs {
 }
 
 fn few(index: &Index, key: Key) -> &[u32] {
-    Some(lookup(index, key)).filter(|ids| ids.len() <= MAX_MATCHES).unwrap_or_default()
+    Some(index.get(key)).filter(|ids| ids.len() <= MAX_MATCHES).unwrap_or_default()
 }
 
 fn add(sum: &mut PerChannel, weights: PerChannel, factor: f32) {
@@ -208,8 +209,8 @@ impl Signs {
             shared as f32 / words::words(name).count().max(1) as f32
         };
         for (nth, &stem) in stems.iter().enumerate() {
-            let in_folders: f32 = lookup(&tree.folders_by_word, stem).iter().map(|&id| tree.share(id)).sum();
-            let share = in_folders + lookup(&tree.files_by_word, stem).len() as f32 / tree.files.len() as f32;
+            let in_folders: f32 = tree.folders_by_word.get(stem).iter().map(|&id| tree.share(id)).sum();
+            let share = in_folders + tree.files_by_word.get(stem).len() as f32 / tree.files.len() as f32;
             let counts = share > 0.0 && !stems[..nth].contains(&stem);
             self.title_weights.push(if counts { -(share + 0.01).min(0.9).ln() } else { 0.0 });
             for &id in few(&tree.folders_by_word, stem) {

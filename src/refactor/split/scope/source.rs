@@ -1,11 +1,12 @@
 //! Which names occur in which source files.
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::ReadFile;
+use super::index::Index;
 use super::kinds::Role;
-use super::tree::{Index, Tree};
+use super::tree::Tree;
 use super::words::{self, Key};
 use crate::syntax::path;
 
@@ -42,12 +43,9 @@ impl Source {
 
     /// The files that hold each of the `wanted` names.
     pub(super) fn search(&self, wanted: &FxHashSet<Key>) -> Index {
-        let mut found: Index = FxHashMap::default();
-        for (id, keys) in &self.files {
-            for key in keys.iter().filter(|key| wanted.contains(key)) {
-                found.entry(*key).or_default().push(*id);
-            }
-        }
-        found
+        let wanted_in = |(id, keys): &'_ (u32, Vec<Key>)| {
+            Vec::from_iter(keys.iter().filter(|key| wanted.contains(key)).map(|key| (*key, *id)))
+        };
+        Index::new(self.files.par_iter().flat_map_iter(wanted_in))
     }
 }

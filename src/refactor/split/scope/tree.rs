@@ -1,7 +1,9 @@
 //! The project's files, indexed by folder, kind and name.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::index::Index;
 use super::kinds::{self, Families, Kind, Role, TEST_FILES, TEST_FOLDERS};
 use super::words::{self, Key};
 use crate::syntax::path;
@@ -34,8 +36,6 @@ pub(super) enum Place {
     File(u32),
 }
 
-pub(super) type Index = FxHashMap<Key, Vec<u32>>;
-
 #[derive(Default)]
 pub(super) struct Tree<'a> {
     pub folders: Vec<Folder<'a>>,
@@ -54,21 +54,65 @@ pub(super) struct Tree<'a> {
     by_path: FxHashMap<&'a str, u32>,
 }
 
-fn insert(index: &mut Index, key: Key, id: u32) {
-    let ids = index.entry(key).or_default();
-    if ids.last() != Some(&id) {
-        ids.push(id);
+/// What a file's name says by itself.
+struct Name {
+    family: u8,
+    /// Which of [`TEST_FILES`] it follows.
+    test_convention: Option<u8>,
+    is_manifest: bool,
+}
+
+impl Name {
+    fn read(path: &str) -> Self {
+        let lower = path::name(path).to_ascii_lowercase();
+        Self {
+            family: kinds::family_of(split_name(&lower).1).unwrap_or(0) as u8,
+            test_convention: kinds::convention(TEST_FILES, &lower).map(|index| index as u8),
+            is_manifest: kinds::is_manifest(&lower),
+        }
+    }
+}
+
+/// A file's name before and after its last dot.
+fn split_name(path: &str) -> (&str, &str) {
+    let name = path::name(path);
+    name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
+}
+
+fn index<'t, T: Sync, K: Iterator<Item = Key>>(items: &'t [T], keys: impl Fn(&'t T) -> K + Sync) -> Index {
+    Index::new(items.par_iter().enumerate().flat_map_iter(|(id, item)| keys(item).map(move |key| (key, id as u32))))
+}
+
+impl File<'_> {
+    fn name_keys(&self) -> impl Iterator<Item = Key> {
+        let base = (self.kind.role() != Role::Other).then(|| split_name(self.path).0);
+        [path::name(self.path)].into_iter().chain(base).map(words::name_key)
+    }
+
+    fn word_keys(&self) -> impl Iterator<Item = Key> {
+        let (base, extension) = split_name(self.path);
+        // A picture is named after what it shows, which says nothing about the guidance for it.
+        let is_picture = self.kind.role() == Role::Other && matches!(extension.len(), 3 | 4);
+        words::words(if is_picture { "" } else { base }).map(words::stem)
     }
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(paths: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(super) fn new(paths: &[&'a str]) -> Self {
         let mut tree = Self::default();
         tree.folders.push(Folder::default());
         tree.by_path.insert("", ROOT);
-        for path in paths {
-            tree.add_file(path);
-        }
+        let names: Vec<_> = paths.par_iter().map(|path| Name::read(path)).collect();
+        tree.files.reserve(paths.len());
+        paths.iter().zip(names).for_each(|(path, name)| tree.add_file(path, name));
+        tree.files_by_name = index(&tree.files, File::name_keys);
+        tree.files_by_word = index(&tree.files, File::word_keys);
+        // The root has no name.
+        let names = Vec::from_iter(
+            tree.folders.iter().map(|folder| Some(path::name(folder.path)).filter(|name| !name.is_empty())),
+        );
+        tree.folders_by_name = index(&names, |name| name.iter().map(words::name_key));
+        tree.folders_by_word = index(&names, |name| words::words(name.unwrap_or_default()).map(words::stem));
         for id in (1..tree.folders.len()).rev() {
             let (above, below) = tree.folders.split_at_mut(id);
             for &(kind, files) in &below[0].kinds {
@@ -82,32 +126,19 @@ impl<'a> Tree<'a> {
         tree
     }
 
-    fn add_file(&mut self, path: &'a str) {
-        let (id, folder) = (self.files.len() as u32, self.add_folder(path::parent(path)));
-        let name = path::name(path);
-        let lower = name.to_ascii_lowercase();
-        let (base, extension) = lower.rsplit_once('.').unwrap_or((&lower, ""));
-        let family = kinds::family_of(extension).unwrap_or(0);
+    fn add_file(&mut self, path: &'a str, name: Name) {
+        let (folder, family) = (self.add_folder(path::parent(path)), usize::from(name.family));
+        let extension = split_name(path).1;
         if family != 0 && !self.extensions.contains(extension) {
-            self.extensions.insert(extension.to_owned());
+            self.extensions.insert(extension.to_ascii_lowercase());
         }
-        let (by_folder, by_name) = (self.folder(folder).test_convention, kinds::convention(TEST_FILES, &lower));
+        let (by_folder, by_name) = (self.folder(folder).test_convention, name.test_convention.map(usize::from));
         by_folder.into_iter().for_each(|index| self.test_folders[index] |= 1 << family);
         // Names like `test_*` keep to their folders, while `*.test.*` may turn up beside the code.
         let is_telling = |&index: &usize| by_folder.is_none() || TEST_FILES[index].starts_with('*');
         by_name.into_iter().filter(is_telling).for_each(|index| self.test_files[index] |= 1 << family);
         let kind = Kind::new(family, by_folder.or(by_name).is_some());
-        insert(&mut self.files_by_name, words::name_key(name), id);
-        if kind.role() != Role::Other {
-            insert(&mut self.files_by_name, words::name_key(base), id);
-        }
-        // A picture is named after what it shows, which says nothing about the guidance for it.
-        if kind.role() != Role::Other || !matches!(extension.len(), 3 | 4) {
-            for word in words::words(&name[..base.len()]) {
-                insert(&mut self.files_by_word, words::stem(word), id);
-            }
-        }
-        self.folders[folder as usize].is_package |= kinds::is_manifest(&lower);
+        self.folders[folder as usize].is_package |= name.is_manifest;
         self.folders[folder as usize].count(kind, 1);
         self.files.push(File { path, folder, kind });
     }
@@ -122,10 +153,6 @@ impl<'a> Tree<'a> {
             self.folder(parent).test_convention.or_else(|| kinds::convention(TEST_FOLDERS, &name.to_ascii_lowercase()));
         self.folders.push(Folder { path, parent, test_convention, ..Folder::default() });
         self.by_path.insert(path, id);
-        insert(&mut self.folders_by_name, words::name_key(name), id);
-        for word in words::words(name) {
-            insert(&mut self.folders_by_word, words::stem(word), id);
-        }
         id
     }
 
@@ -167,8 +194,8 @@ impl<'a> Tree<'a> {
     /// The places whose path ends in `path`. Its last part may lack the extension, as in an import.
     pub(super) fn ending_in(&self, path: &str) -> Vec<Place> {
         let (key, above) = (words::name_key(path::name(path)), path::parent(path));
-        let folders = lookup(&self.folders_by_name, key).iter().map(|&id| Place::Folder(id));
-        let files = lookup(&self.files_by_name, key).iter().map(|&id| Place::File(id));
+        let folders = self.folders_by_name.get(key).iter().map(|&id| Place::Folder(id));
+        let files = self.files_by_name.get(key).iter().map(|&id| Place::File(id));
         let fits = |place: &Place| {
             let rest = path::parent(self.path(*place)).strip_suffix(above);
             above.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
@@ -179,10 +206,6 @@ impl<'a> Tree<'a> {
             _ => found,
         }
     }
-}
-
-pub(super) fn lookup(index: &Index, key: Key) -> &[u32] {
-    index.get(&key).map_or(&[], Vec::as_slice)
 }
 
 impl Folder<'_> {
