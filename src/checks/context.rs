@@ -84,6 +84,10 @@ impl<'a> Context<'a> {
         self.focus.is_empty() || self.focus.holds(file)
     }
 
+    pub(crate) fn has_in_focus(&self, file: &File) -> bool {
+        self.is_in_focus(&file.path) || self.is_in_focus(&file.name)
+    }
+
     /// Whether the user named `file`, or a folder above it.
     pub(crate) fn is_named(&self, file: &str) -> bool {
         self.named.iter().any(|named| path::is_within(file, named))
@@ -148,7 +152,7 @@ impl<'a> Context<'a> {
     /// Those of `files` whose findings are wanted. A check that judges each file alone need look at no others.
     pub(crate) fn files_in_focus(&self) -> impl Iterator<Item = &File> {
         let files = self.files();
-        let is_wanted = |index: &usize| self.is_in_focus(&files[*index].path) || self.is_in_focus(&files[*index].name);
+        let is_wanted = |index: &usize| self.has_in_focus(&files[*index]);
         self.files_in_focus
             .get_or_init(|| (0..files.len()).filter(is_wanted).collect())
             .iter()

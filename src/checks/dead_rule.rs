@@ -29,9 +29,10 @@ const LIBRARY_RULES: usize = 3;
 fn run(cx: &Context) -> Vec<Finding> {
     let is_idle = |rule: &File, finding: &Finding| finding.severity == Severity::Warning && is_for_a_kind_of_file(rule);
     let found = cx.each_rule(|rule| finding(cx, rule).map(|finding| (is_idle(rule, &finding), finding)));
-    let kinds = cx.files().iter().filter(|file| file.is_rule && is_for_a_kind_of_file(file));
-    let mut idle = kinds.filter(|rule| finding(cx, rule).is_some_and(|finding| is_idle(rule, &finding)));
-    let is_library = found.iter().any(|(is_idle, _)| *is_idle) && idle.nth(LIBRARY_RULES - 1).is_some();
+    let idle = found.iter().filter(|(is_idle, _)| *is_idle).count();
+    let others = cx.files().iter().filter(|file| file.is_rule && !cx.has_in_focus(file) && is_for_a_kind_of_file(file));
+    let others = others.filter(|rule| finding(cx, rule).is_some_and(|finding| is_idle(rule, &finding)));
+    let is_library = idle > 0 && idle + others.take(LIBRARY_RULES.saturating_sub(idle)).count() >= LIBRARY_RULES;
     let graded = |(is_idle, finding)| {
         if is_idle && is_library { Finding { severity: Severity::Note, ..finding } } else { finding }
     };

@@ -29,7 +29,7 @@ fn run(cx: &Context) -> Vec<Finding> {
     cx.each_rule(|rule| {
         let fields = rule_fields::paths_fields(rule);
         let items = fields.iter().flat_map(|field| &field.items(rule.text()).items);
-        let misspelt = items.filter_map(|item| over_budget(cx, rule, &item).or_else(|| misspelt(cx, rule, &item)));
+        let misspelt = items.filter_map(|item| over_budget(cx, rule, item).or_else(|| misspelt(cx, rule, item)));
         misspelt.chain(repeated_key(rule, &fields)).collect::<Vec<_>>()
     })
 }

@@ -85,7 +85,7 @@ fn find(cx: &Context, budget: Option<usize>, help: &str) -> Vec<Finding> {
             );
             findings.entry(&load.path).or_insert(Finding::warning(&load.path, message).now(format!(
                 "about {} load {}",
-                count(size.tokens, "token"),
+                count(load.document.tokens(), "token"),
                 load.when
             )));
         }

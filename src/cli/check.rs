@@ -8,7 +8,7 @@ use crate::checks::{self, Pass, Selection, Severity};
 use crate::engine::Session;
 use crate::report::{Done, findings, github, json, sarif, short, summary, table};
 
-/// Which checks run, and on whose files.
+// Not a doc comment, which clap would take for the summary of each command that has these options.
 #[derive(clap::Args)]
 pub(crate) struct Choice {
     /// Run only these checks

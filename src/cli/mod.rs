@@ -42,7 +42,9 @@ struct Cli {
     fix: fix::Arguments,
 }
 
+// Deferred, so that a run builds the options of one command and not of all.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Report findings and change nothing
     Check(check::Arguments),

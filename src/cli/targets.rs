@@ -1,6 +1,7 @@
 //! From the paths on the command line to projects, and running something on each of them.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -40,6 +41,8 @@ pub(crate) struct Target {
 /// What all the projects of one command share.
 pub(crate) struct Run {
     pub working_folder: String,
+    /// The top of the repository that holds the working folder, else that folder.
+    top: OnceLock<String>,
     pub journal: Journal,
     pub targets: Vec<Target>,
     /// Whether the report is a table of projects.
@@ -57,6 +60,7 @@ impl Targets {
         let mut run = Run {
             journal: Journal::new(&working_folder)?,
             working_folder,
+            top: OnceLock::new(),
             targets: Vec::new(),
             is_bulk: self.recursive,
         };
@@ -138,9 +142,11 @@ impl Run {
     /// What a patch puts before a project's paths, so that it applies from the working folder.
     /// Inside a repository, git reads them from its top.
     pub(crate) fn patch_prefix(&self, root: &str) -> String {
-        let top = enclosing_repository(Path::new(&self.working_folder))
-            .map_or(self.working_folder.clone(), |top| path::from_os(&top));
-        path::below(root, &top)
+        let top = || {
+            enclosing_repository(Path::new(&self.working_folder))
+                .map_or(self.working_folder.clone(), |top| path::from_os(&top))
+        };
+        path::below(root, self.top.get_or_init(top))
             .map(String::from)
             .unwrap_or_else(|| if self.is_bulk { self.place(root) } else { String::new() })
     }

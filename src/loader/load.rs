@@ -115,8 +115,8 @@ impl Load {
 
     /// The estimated tokens of what is left after any cut.
     pub(crate) fn tokens(&self) -> usize {
-        let size = self.document.size();
-        size.tokens - size.tokens * self.cut() / size.characters.max(1)
+        let tokens = self.document.tokens();
+        tokens - tokens * self.cut() / self.document.size().characters.max(1)
     }
 }
 

@@ -81,13 +81,16 @@ fn hunks(patch: &mut Vec<u8>, old: &[u8], new: &[u8]) {
 
 /// A name in git's quoting, if it needs it.
 fn quoted(name: &str) -> String {
+    if !name.contains(|c: char| c == '"' || c == '\\' || c.is_control()) {
+        return name.into();
+    }
+
     let escape = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
         _ if c.is_control() => c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
         _ => c.to_string(),
     };
-    let escaped: String = name.chars().map(escape).collect();
-    if escaped == name { escaped } else { format!("\"{escaped}\"") }
+    format!("\"{}\"", String::from_iter(name.chars().map(escape)))
 }
 
 /// A patch for a person's eyes.

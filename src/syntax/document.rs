@@ -29,6 +29,7 @@ pub(crate) struct Document {
     imports: OnceLock<Vec<Import>>,
     markers: OnceLock<Markers>,
     size: OnceLock<Size>,
+    tokens: OnceLock<usize>,
     secrets: OnceLock<Vec<Secret>>,
     intended: OnceLock<Option<(Block, Vec<Field>)>>,
     line_starts: OnceLock<Vec<usize>>,
@@ -39,8 +40,6 @@ pub(crate) struct Document {
 pub(crate) struct Size {
     pub lines: usize,
     pub characters: usize,
-    /// An estimate.
-    pub tokens: usize,
 }
 
 impl PartialEq for Document {
@@ -144,12 +143,13 @@ impl Document {
     pub(crate) fn size(&self) -> Size {
         *self.size.get_or_init(|| {
             let loaded = self.loaded_text();
-            Size {
-                lines: loaded.lines().count(),
-                characters: text::characters(&loaded),
-                tokens: tokens::estimate(&loaded),
-            }
+            Size { lines: loaded.lines().count(), characters: text::characters(&loaded) }
         })
+    }
+
+    /// The estimated tokens of the text that reaches Claude.
+    pub(crate) fn tokens(&self) -> usize {
+        *self.tokens.get_or_init(|| tokens::estimate(&self.loaded_text()))
     }
 
     fn line_starts(&self) -> &[usize] {

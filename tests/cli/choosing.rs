@@ -124,3 +124,23 @@ fn a_symlink_that_git_checked_out_as_text_is_left_to_git() {
     assert!(sandbox.memfix(&["--yes", "--all"]).stderr.contains("core.symlinks"));
     assert_eq!(sandbox.read("CLAUDE.md"), "AGENTS.md");
 }
+
+#[test]
+fn a_named_file_is_judged_with_the_rest_of_the_project_in_view() {
+    let rule = |extension| format!("---\npaths: \"**/*.{extension}\"\n---\nRule\n");
+    let sandbox = Sandbox::new(&[
+        ("CLAUDE.md", "See \"@web/AGENTS.md\"\n"),
+        ("web/AGENTS.md", "Use the design tokens for every colour.\n"),
+        (".claude/rules/go.md", &rule("go")),
+        (".claude/rules/kt.md", &rule("kt")),
+    ]);
+    // The repair of the import will load it.
+    assert_eq!(checks(&sandbox, &["web/AGENTS.md"]), "");
+    let severity = || sandbox.findings(&[".claude/rules/go.md"])[0]["severity"].clone();
+    assert_eq!(severity(), "warning");
+    // Three idle rules are a library.
+    sandbox.write(".claude/rules/rb.md", rule("rb"));
+    assert_eq!(severity(), "note");
+    sandbox.write("CLAUDE.md", "Notes\n");
+    assert_eq!(checks(&sandbox, &["web/AGENTS.md"]), "shadowed-agents");
+}

@@ -61,3 +61,14 @@ fn the_walk_through_cleans_up_and_migrates() {
     assert_eq!(Vec::from_iter(statuses), [1, 0, 0, 0, 0, 0, 0]);
     assert!(sandbox.read(".claude/rules/ts.md").contains("strict types") && !sandbox.root.join(".cursor").exists());
 }
+
+#[test]
+fn the_help_of_each_command_opens_with_its_line_in_the_list() {
+    let sandbox = Sandbox::new(&[]);
+    let help = sandbox.memfix(&["-h"]).stdout;
+    let list = help.split("\n\n").find_map(|part| part.strip_prefix("Commands:\n")).unwrap();
+    let commands = list.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(' '));
+    for (command, summary) in commands.filter(|(command, _)| !["", "help"].contains(command)) {
+        assert!(sandbox.memfix(&[command, "-h"]).stdout.starts_with(summary.trim()), "{command}");
+    }
+}

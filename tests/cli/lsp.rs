@@ -144,6 +144,23 @@ fn findings_follow_unsaved_text_in_every_open_file() {
 }
 
 #[test]
+fn unsaved_text_changes_what_loads_in_other_folders() {
+    let settings = ".claude/settings.json";
+    let nested = [("pkg/CLAUDE.md", "@notes.md\n"), ("pkg/notes.md", ""), ("web/AGENTS.md", "@gone.md\n")];
+    let sandbox = project(&[&nested[..], &[("CLAUDE.md", ""), (settings, "{}")]].concat());
+    let mut editor = Editor::start(&sandbox);
+    ["pkg/notes.md", "web/AGENTS.md", "CLAUDE.md", settings].iter().for_each(|file| editor.open(file));
+    editor.edit("pkg/notes.md", "@gone.md\n");
+    assert_eq!(editor.shown("pkg/notes.md"), ["missing-import"]);
+    editor.edit(settings, r#"{"claudeMdExcludes": ["**/pkg/CLAUDE.md"]}"#);
+    assert!(editor.shown("pkg/notes.md").is_empty());
+    editor.edit(settings, "{}");
+    assert_eq!(editor.shown("web/AGENTS.md"), ["missing-import"]);
+    editor.edit("CLAUDE.md", "Notes\n");
+    assert_eq!(editor.shown("web/AGENTS.md"), ["shadowed-agents"]);
+}
+
+#[test]
 fn a_change_on_disk_is_seen_when_the_editor_reports_it() {
     let sandbox = project(&[("CLAUDE.md", "@docs/new.md\n"), (".memfix.yaml", "selct: []\n")]);
     let mut editor = Editor::start(&sandbox);
