@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{Document, Span, path, text};
+use crate::syntax::{Document, Span, path};
 
 /// Both count from 0, and `character` counts UTF-16 units.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq)]
@@ -21,8 +21,7 @@ pub(super) struct Range {
 
 impl Position {
     fn of(document: &Document, offset: usize) -> Self {
-        let before = document.text.get(document.line_at(offset).start..offset).unwrap_or_default();
-        Self { line: document.line_number(offset) - 1, character: text::characters(before) }
+        Self { line: document.line_number(offset) - 1, character: document.width_before(offset).utf16_units }
     }
 
     /// A position past the end of its line means the end of that line.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use super::columns::{Columns, Width};
 use super::fields::Field;
 use super::frontmatter::{self, Block};
 use super::imports::{self, Import, MAX_AT_SIGNS};
@@ -33,6 +34,7 @@ pub(crate) struct Document {
     secrets: OnceLock<Vec<Secret>>,
     intended: OnceLock<Option<(Block, Vec<Field>)>>,
     line_starts: OnceLock<Vec<usize>>,
+    columns: OnceLock<Columns>,
 }
 
 /// The size of the text that reaches Claude.
@@ -174,9 +176,14 @@ impl Document {
         self.line_span(self.line_number(offset))
     }
 
+    /// The width of what comes before `offset` on its line.
+    pub(crate) fn width_before(&self, offset: usize) -> Width {
+        let (columns, end) = (self.columns.get_or_init(|| Columns::new(&self.text)), offset.min(self.text.len()));
+        columns.width(&self.text, self.line_at(end).start.min(end)..end)
+    }
+
     /// Line and column, from 1; columns count characters.
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
-        let start = self.line_at(offset).start.min(offset);
-        (self.line_number(offset), self.text[start..offset].chars().count() + 1)
+        (self.line_number(offset), self.width_before(offset).characters + 1)
     }
 }

@@ -1,5 +1,6 @@
 //! Text to spans. Pure: nothing here reads a file. Every span is a byte range in the whole file.
 
+mod columns;
 mod document;
 pub(crate) mod fields;
 pub(crate) mod frontmatter;

@@ -54,9 +54,9 @@ impl Reference {
     fn opens_a_quotation(&self) -> bool {
         let text = self.file.text();
         let marks = text[..self.span.start].chars().next_back().and_then(text::closing_quotes);
-        let rest = text[self.span.end..].lines().next().unwrap_or_default();
-        let words = marks.and_then(|marks| rest.split_once(|c| marks.contains(c)));
-        words.is_some_and(|(words, _)| words.contains(char::is_alphabetic) && !words.contains('@'))
+        let (Some(marks), rest) = (marks, &text[self.span.end..]) else { return false };
+        let (words, end) = rest.split_at(rest.find(|c| marks.contains(c) || "@＠\n".contains(c)).unwrap_or(rest.len()));
+        end.starts_with(|c| marks.contains(c)) && words.contains(char::is_alphabetic)
     }
 
     /// What replaces `span` so that it imports `target`.
