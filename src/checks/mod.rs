@@ -2,6 +2,7 @@
 
 mod context;
 pub(crate) mod evidence;
+mod files;
 mod finding;
 mod registry;
 
@@ -35,7 +36,8 @@ mod unloadable_import;
 mod unquoted_glob;
 mod unreadable_file;
 
-pub(crate) use context::{Context, Effort, File};
+pub(crate) use context::{Context, Effort};
+pub(crate) use files::File;
 pub(crate) use finding::{Finding, Severity};
 pub(crate) use misnamed_file::proper_name;
 pub(crate) use registry::{Check, Pass, Selection, all, named};

@@ -2,7 +2,7 @@
 
 use super::references::{Problem, Reference, Slip};
 use crate::change::{Change, Edit, Expect, Fix};
-use crate::checks::context::rule_base;
+use crate::checks::files::rule_base;
 use crate::checks::{Context, File, Finding, Severity};
 use crate::loader::{Edge, Role, When};
 use crate::refactor::{append, gitignore, naming};
