@@ -219,10 +219,12 @@ fn contents(cx: &Context, file: &File, block: &Block) -> Option<Fault> {
             || (value.matches(':').count() == 1
                 && value.contains("include")
                 && value.lines().any(|line| line.trim_end().ends_with(':')));
+        let edits =
+            is_flat.then(|| vec![mend(text, field)]).filter(|edits| rule_fields::is_mended_by(text, field, edits));
         return fault(
             "`paths` is not a list of patterns that YAML can read",
             first_line(field),
-            Vec::from_iter(is_flat.then(|| mend(text, field))),
+            edits.unwrap_or_default(),
         );
     }
     let parses = file.document.scope().is_some()

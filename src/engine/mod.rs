@@ -42,6 +42,10 @@ impl State {
         };
         Self { project, model: Arc::new(model) }
     }
+
+    fn is_past_limits(&self, file: &str) -> bool {
+        self.project.read(file).is_ok_and(|document| document.excess().is_some())
+    }
 }
 
 /// A person's answer to one offered fix.
@@ -186,6 +190,16 @@ impl Session {
                 }
                 let mut batch = batch::take(&mut waiting);
                 let (next, made) = self.settle(&mut batch, Some(allowed));
+                // Fixes that make a file grow would otherwise seem to settle once it is too large to check.
+                let is_outgrown = |finding: &&Finding| {
+                    finding.is_fixable_at(allowed)
+                        && next.as_ref().is_some_and(|next| next.is_past_limits(&finding.path))
+                        && !self.current.is_past_limits(&finding.path)
+                };
+                if let Some(finding) = batch.iter().find(is_outgrown) {
+                    self.applied.push(finding.clone());
+                    return Err(Unsettled);
+                }
                 for (index, finding) in batch.into_iter().enumerate() {
                     match finding.is_fixable_at(allowed) {
                         true if made.contains(&index) => self.applied.push(finding),
@@ -281,6 +295,7 @@ impl Session {
 mod tests {
     use super::*;
     use crate::change::{Edit, Fix};
+    use crate::checks::File;
     use crate::project::Content;
 
     #[test]
@@ -296,6 +311,20 @@ mod tests {
         let mut session = Session::new(project, &Viewpoint::default(), Vec::new());
         let left = session.fix_all(&[pass], Level::Safe);
         assert_eq!(Vec::from_iter(session.changes().iter().map(FileChange::path)), ["once.md"]);
+        assert!(left[0].withheld.as_ref().unwrap().contains("do not settle"));
+    }
+
+    #[test]
+    fn a_fix_that_grows_a_file_until_it_is_not_checked_is_withdrawn() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut project = Project::open(folder.path()).unwrap();
+        project.put("CLAUDE.md", Content::file("@"));
+        let doubled = |file: &File| Fix::editing("double", &file.path, [Edit::insert(0, file.text())]);
+        let pass =
+            Pass::new("test", |cx| cx.each_file(|file| [Finding::error(&file.path, "fault").fix(doubled(file))]));
+        let mut session = Session::new(project, &Viewpoint::default(), Vec::new());
+        let left = session.fix_all(&[pass], Level::Safe);
+        assert!(session.changes().is_empty());
         assert!(left[0].withheld.as_ref().unwrap().contains("do not settle"));
     }
 }

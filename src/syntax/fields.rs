@@ -226,7 +226,11 @@ fn quoted_item<'a>(rest: &'a str, opening: char, closers: &str) -> (&'a str, Str
     let ends_item = |after: &str| {
         after.chars().next().is_none_or(|c| c.is_whitespace() || SEPARATORS.contains(&c) || "]］】;#".contains(c))
     };
-    let close = inner.char_indices().find(|&(at, c)| closers.contains(c) && ends_item(&inner[at + c.len_utf8()..]));
+    // In single quotes, `''` stands for one.
+    let is_doubled = |before: &str| opening == '\'' && (before.len() - before.trim_end_matches('\'').len()) % 2 == 1;
+    let close = inner
+        .char_indices()
+        .find(|&(at, c)| closers.contains(c) && ends_item(&inner[at + c.len_utf8()..]) && !is_doubled(&inner[..at]));
     // In `"a, "b"` the closing mark found belongs to the next item.
     let close = close.filter(|&(at, _)| {
         !inner[..at].contains(&format!(", {opening}")) && !inner[..at].contains(&format!(",{opening}"))

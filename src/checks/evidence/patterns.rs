@@ -9,6 +9,8 @@ use crate::syntax::{path, regex, yaml};
 
 /// No more respellings than this are combined.
 const MAX_STEPS: usize = 4;
+/// A pattern is given up when its readings, with their braces expanded, come to more than this.
+const MAX_GLOBS: usize = 4 * pattern::BRACE_BUDGET;
 
 pub(crate) struct Repair {
     /// One pattern, or several with commas between them.
@@ -20,11 +22,12 @@ pub(crate) struct Repair {
 
 type Respelling = (&'static str, fn(&Context, &File, &str) -> Option<String>);
 
+const SEVERAL: &str = "it holds several patterns, and only commas separate them";
+const QUOTED: &str = "it has quotes of its own";
+
 const RESPELLINGS: &[Respelling] = &[
-    ("it holds several patterns, and only commas separate them", |cx, rule, written| separate(cx, rule, written)),
-    ("it has quotes of its own", |_, _, written| {
-        Some(written.trim_matches(['"', '\'', '`', '“', '”', '‘', '’']).into())
-    }),
+    (SEVERAL, |cx, rule, written| separate(cx, rule, written)),
+    (QUOTED, |_, _, written| Some(written.trim_matches(['"', '\'', '`', '“', '”', '‘', '’']).into())),
     ("backslashes do not separate folders", |_, _, written| {
         written.contains(['\\', '／']).then(|| regex!(r"\\+([^\[\]()\\]|$)|／").replace_all(written, "/$1").into())
     }),
@@ -86,12 +89,19 @@ pub(crate) fn repair(cx: &Context, rule: &File, written: &str) -> Option<Repair>
         for ((pattern, reasons), (reason, respell)) in
             frontier.iter().flat_map(|reading| RESPELLINGS.iter().map(move |step| (reading, step)))
         {
-            if let Some(respelt) = respell(cx, rule, pattern)
-                .filter(|respelt| !respelt.is_empty() && !seen.contains(respelt) && !reasons.contains(reason))
+            // Each of several patterns is repaired by itself, so trying that after every other step multiplies the work.
+            if reasons.contains(reason) || *reason == SEVERAL && reasons.iter().any(|earlier| *earlier != QUOTED) {
+                continue;
+            }
+            if let Some(respelt) =
+                respell(cx, rule, pattern).filter(|respelt| !respelt.is_empty() && !seen.contains(respelt))
             {
                 seen.push(respelt.clone());
                 next.push((respelt, [&reasons[..], &[*reason]].concat()));
             }
+        }
+        if seen.len() * now.as_ref().map_or(1, |now| now.globs.len()) > MAX_GLOBS {
+            return None;
         }
         let mut confirmed = next.iter().filter(|(pattern, _)| is_gain(pattern));
         if let Some((pattern, reasons)) = confirmed.next() {

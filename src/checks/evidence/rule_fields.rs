@@ -53,12 +53,17 @@ pub(crate) fn quoting(text: &str, field: &Field) -> Option<Vec<Edit>> {
             .map(|item| Edit::new(item.span.clone(), yaml::quote(&item.text)))
             .collect(),
     };
-    let quoted = edited(text, field.span.clone(), &edits)?;
-    let again = fields::read(&quoted, 0..quoted.len());
-    let is_same = again
-        .first()
-        .is_some_and(|again| reads_as_meant(&quoted, again) && again.patterns(&quoted) == field.patterns(text));
-    (is_same && !edits.is_empty()).then_some(edits)
+    (!edits.is_empty() && is_mended_by(text, field, &edits)).then_some(edits)
+}
+
+/// Whether `field` reads as meant after `edits`, and lists what it did.
+pub(crate) fn is_mended_by(text: &str, field: &Field, edits: &[Edit]) -> bool {
+    edited(text, field.span.clone(), edits).is_some_and(|mended| {
+        let again = fields::read(&mended, 0..mended.len());
+        again
+            .first()
+            .is_some_and(|again| reads_as_meant(&mended, again) && again.patterns(&mended) == field.patterns(text))
+    })
 }
 
 /// What Claude does with a rule as it stands.
