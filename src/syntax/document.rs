@@ -25,6 +25,7 @@ pub(crate) struct Document {
     has_nul: bool,
     /// The frontmatter that the client cuts off.
     pub frontmatter: Option<Block>,
+    excess: OnceLock<Option<String>>,
     scope: OnceLock<Option<Arc<Scope>>>,
     markdown: OnceLock<Markdown>,
     imports: OnceLock<Vec<Import>>,
@@ -75,7 +76,11 @@ impl Document {
     }
 
     /// Which limit the file is past, so that memfix does not check it.
-    pub(crate) fn excess(&self) -> Option<String> {
+    pub(crate) fn excess(&self) -> Option<&str> {
+        self.excess.get_or_init(|| self.find_excess()).as_deref()
+    }
+
+    fn find_excess(&self) -> Option<String> {
         if self.text.len() <= MAX_AT_SIGNS.min(MAX_FRONTMATTER_BYTES) {
             return None;
         }
