@@ -66,10 +66,7 @@ fn finding(cx: &Context, rule: &File) -> Option<Finding> {
         return None;
     }
     let is_news = |moved: &String| {
-        is_dead
-            || patterns::matching(cx, rule, moved)
-                .iter()
-                .any(|file| path::below(file, &rule.base).is_some_and(|rest| !scope.matches(rest)))
+        is_dead || patterns::matching(cx, rule, moved).iter().any(|file| !scope.matches_from(&rule.base, file))
     };
     let follow = |written: &str| {
         dead.iter().any(|dead| *dead == written).then(|| successor(cx, rule, written, is_dead).filter(is_news))?

@@ -69,9 +69,7 @@ pub(crate) fn repair(cx: &Context, rule: &File, written: &str) -> Option<Repair>
     }
     let now = Scope::new(&[written]);
     let is_gain = |candidate: &str| {
-        let is_missed = |file: &String| {
-            !path::below(file, &rule.base).zip(now.as_ref()).is_some_and(|(rest, now)| now.matches(rest))
-        };
+        let is_missed = |file: &String| !now.as_ref().is_some_and(|now| now.matches_from(&rule.base, file));
         match may_miss_some {
             true => matching(cx, rule, candidate).iter().any(is_missed),
             false => {
