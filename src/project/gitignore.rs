@@ -3,24 +3,13 @@
 use std::io;
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use super::{MAX_FILE_BYTES, disk};
-use crate::syntax::{path, text};
+use crate::syntax::{IgnoreFile, path, text};
 
-/// Matching slows down sharply past this.
+/// A path may be tried on each of them.
 const MAX_WILDCARDS: usize = 5_000;
 
-pub(super) type Rules = Arc<Gitignore>;
-
-pub(super) fn compile(source: &str) -> Rules {
-    let mut builder = GitignoreBuilder::new(".");
-    for line in source.trim_start_matches(text::BOM).lines() {
-        // Git has no braces, and passes over a line that it cannot use.
-        let _ = builder.add_line(None, &line.replace('{', "\\{").replace('}', "\\}"));
-    }
-    Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
-}
+pub(super) type Rules = Arc<IgnoreFile>;
 
 pub(super) fn read(absolute_folder: &str) -> io::Result<Option<Rules>> {
     let file = path::join(absolute_folder, ".gitignore");
@@ -31,7 +20,7 @@ pub(super) fn read(absolute_folder: &str) -> io::Result<Option<Rules>> {
         let limit = text::thousands(MAX_WILDCARDS);
         return Err(io::Error::other(format!("its .gitignore has more than {limit} lines with wildcards")));
     }
-    Ok(Some(compile(&source)))
+    Ok(Some(Arc::new(IgnoreFile::new(&source))))
 }
 
 /// The rules above the project's root in the same repository, nearest first, each with the way down to the root.
@@ -66,10 +55,9 @@ pub(super) fn decide<'a>(
     outer: &Outer,
     rules: impl Iterator<Item = (&'a str, &'a Rules)>,
 ) -> bool {
-    let inner =
-        rules.map(|(folder, rules)| rules.matched(path::below(file, folder).unwrap_or(file), is_folder).map(drop));
-    let outer = outer.0.iter().map(|(way_down, rules)| rules.matched(path::join(way_down, file), is_folder).map(drop));
-    inner.chain(outer).find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    let inner = rules.map(|(folder, rules)| rules.verdict(path::below(file, folder).unwrap_or(file), is_folder));
+    let outer = outer.0.iter().map(|(way_down, rules)| rules.verdict(&path::join(way_down, file), is_folder));
+    inner.chain(outer).flatten().next().unwrap_or(false)
 }
 
 /// Whether `file` or a folder above it is ignored.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Kind, Project, ReadError, gitignore};
-use crate::syntax::{Document, path};
+use super::{Kind, Project, ReadError};
+use crate::syntax::{Document, IgnoreFile, path};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Content {
@@ -154,7 +154,7 @@ impl Project {
         self.has_moved_links |= self.pending_kind(file) == Some(Some(Kind::Link));
         if path::name(file) == ".gitignore" {
             let source = self.read(file).map(|document| document.text.clone()).unwrap_or_default();
-            self.pending_ignores.insert(path::parent(file).into(), gitignore::compile(&source));
+            self.pending_ignores.insert(path::parent(file).into(), Arc::new(IgnoreFile::new(&source)));
         }
         replaced
     }

@@ -4,6 +4,7 @@ mod columns;
 mod document;
 pub(crate) mod fields;
 pub(crate) mod frontmatter;
+mod ignore_file;
 pub(crate) mod imports;
 pub(crate) mod markdown;
 pub(crate) mod markers;
@@ -12,9 +13,11 @@ pub(crate) mod pattern;
 pub(crate) mod secrets;
 pub(crate) mod text;
 pub(crate) mod tokens;
+mod wildcard;
 pub(crate) mod yaml;
 
 pub(crate) use document::Document;
+pub(crate) use ignore_file::IgnoreFile;
 
 pub(crate) type Span = std::ops::Range<usize>;
 

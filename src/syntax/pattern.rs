@@ -1,5 +1,7 @@
 //! `paths` patterns with the client's meaning: gitignore rules, ignoring case, after braces are expanded.
 
+use super::wildcard;
+
 /// How many patterns one rule's braces may expand to.
 pub(crate) const BRACE_BUDGET: usize = 1000;
 /// Longer patterns match nothing.
@@ -197,7 +199,7 @@ impl Glob {
         let fits = |segment: &Segment, name: &str| segment.fits(name);
         (is_folder || !self.folders_only)
             && self.segments.last().is_some_and(|last| last.fits(super::path::name(path)))
-            && wildcard(&self.segments, path.split('/'), |segment| matches!(segment, Segment::Deep), fits)
+            && wildcard::matches(&self.segments, path.split('/'), |segment| matches!(segment, Segment::Deep), fits)
     }
 
     /// A path that the glob would match, to ask git about.
@@ -232,7 +234,7 @@ impl Segment {
         let ends_alike =
             |tokens: &[Token]| tokens.last().zip(name.chars().next_back()).is_none_or(|(token, c)| accepts(token, c));
         self.tokens().is_none_or(|tokens| {
-            ends_alike(tokens) && wildcard(tokens, name.chars(), |token| *token == Token::Star, accepts)
+            ends_alike(tokens) && wildcard::matches(tokens, name.chars(), |token| *token == Token::Star, accepts)
         })
     }
 
@@ -281,30 +283,4 @@ fn class(inside: &str) -> Option<Vec<(char, char)>> {
         rest = after;
     }
     (!ranges.is_empty()).then_some(ranges)
-}
-
-/// Matches a sequence with stars, going back only to the last star, so that time stays polynomial.
-fn wildcard<P, I: Iterator + Clone>(
-    pattern: &[P],
-    mut input: I,
-    is_star: impl Fn(&P) -> bool,
-    accepts: impl Fn(&P, I::Item) -> bool,
-) -> bool {
-    let (mut at, mut last_star) = (0, None);
-    loop {
-        if pattern.get(at).is_some_and(&is_star) {
-            at += 1;
-            last_star = Some((at, input.clone()));
-            continue;
-        }
-        let Some(item) = input.next() else { return at == pattern.len() };
-        if pattern.get(at).is_some_and(|expected| accepts(expected, item)) {
-            at += 1;
-        } else if let Some((after_star, resume)) = &mut last_star {
-            resume.next();
-            (at, input) = (*after_star, resume.clone());
-        } else {
-            return false;
-        }
-    }
 }
