@@ -2,13 +2,12 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::File;
 use super::evidence::references::{self, Reference};
 use crate::loader::{Edge, Load, Model, Owner};
-use crate::project::{Kind, Project, folders};
+use crate::project::{Kind, Project, folders, threads};
 use crate::syntax::Document;
 use crate::syntax::path::{self, Places};
 
@@ -113,12 +112,11 @@ impl<'a> Context<'a> {
 
     /// What `find` gives for each file in focus, on every core.
     pub(crate) fn each_file<T: Send, I: IntoIterator<Item = T>>(&self, find: impl Fn(&File) -> I + Sync) -> Vec<T> {
-        Vec::from_iter(self.files_in_focus()).into_par_iter().with_min_len(32).flat_map_iter(&find).collect()
+        threads::flat_map_in_batches(32, self.files_in_focus(), find)
     }
 
     pub(crate) fn each_rule<T: Send, I: IntoIterator<Item = T>>(&self, find: impl Fn(&File) -> I + Sync) -> Vec<T> {
-        let rules = Vec::from_iter(self.files_in_focus().filter(|file| file.is_rule));
-        rules.into_par_iter().with_min_len(16).flat_map_iter(&find).collect()
+        threads::flat_map_in_batches(16, self.files_in_focus().filter(|file| file.is_rule), find)
     }
 
     /// The imports in instruction files where one of the client's visits is as `wanted`: each once, with its file.

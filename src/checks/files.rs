@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Context;
 use crate::loader::{Load, Miss, Role, base_of};
+use crate::project::threads;
 use crate::syntax::{Document, path};
 
 /// An instruction file: one that the client finds by name, or Markdown that it imports.
@@ -30,7 +29,7 @@ impl File {
 
 impl Context<'_> {
     pub(super) fn list_files(&self) -> Vec<File> {
-        let mut files: Vec<_> = self.model.loads_by_file().filter_map(|loads| self.loaded_file(loads)).collect();
+        let mut files = threads::flat_map_in_batches(32, self.model.loads_by_file(), |loads| self.loaded_file(loads));
         // A file can be empty to the client because broken frontmatter has swallowed all of it.
         let empty = self.model.skips().filter(|skip| skip.miss == Miss::Empty);
         let empty = empty.filter_map(|skip| self.file_at(&skip.name)).filter(|file| self.can_check(file));

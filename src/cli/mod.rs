@@ -24,6 +24,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::project::threads;
 use crate::report::{reference, schema};
 use crate::{checks, lsp};
 
@@ -96,6 +97,7 @@ enum Status {
 /// Runs memfix with the process's arguments.
 pub fn run() -> ExitCode {
     let cli = Cli::parse_from(command_first(std::env::args_os().collect()));
+    threads::work_on_this_thread();
     let status = dispatch(cli).unwrap_or_else(|error| {
         output::error(&format!("{error:#}"));
         Status::Failure

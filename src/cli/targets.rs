@@ -11,7 +11,7 @@ use crate::checks::Severity;
 use crate::engine::Session;
 use crate::engine::journal::Journal;
 use crate::loader::{Fate, Miss, User, Viewpoint, project_of};
-use crate::project::{Project, ReadError, enclosing_repository, folders, threads};
+use crate::project::{Project, ReadError, enclosing_repository, folders};
 use crate::report::{Done, Outcome};
 use crate::syntax::path;
 
@@ -189,9 +189,7 @@ impl Run {
         {
             progress.set_style(style);
         }
-        if !self.is_bulk {
-            threads::work_on_this_thread();
-        }
+
         let outcome = |target: &Target| {
             let place = self.place(&target.root);
             let result = self

@@ -10,13 +10,12 @@ mod verify;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::change::Level;
 use crate::checks::{Context, Effort, Finding, Pass};
 use crate::loader::{Model, Viewpoint};
-use crate::project::{FileChange, Project};
+use crate::project::{FileChange, Project, threads};
 
 /// Fixes that still come after so many rounds of all passes, or batches of one, are going round in circles.
 const MAX_ROUNDS: usize = 50;
@@ -129,7 +128,8 @@ impl Session {
     }
 
     fn assess_all(&self, by_pass: Vec<Vec<Finding>>) -> Vec<Finding> {
-        let mut findings: Vec<_> = by_pass.into_par_iter().flat_map_iter(|found| self.assess(found)).collect();
+        let mut findings =
+            threads::flat_map(by_pass.into_iter().filter(|found| !found.is_empty()), |found| self.assess(found));
         findings.sort_by(|a, b| (&a.path, a.offset()).cmp(&(&b.path, b.offset())));
         findings
     }

@@ -6,12 +6,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::system::{self, sync_folder};
-use crate::project::{Content, FileChange, Project};
+use crate::project::{Content, FileChange, Project, threads};
 use crate::syntax::path;
 
 /// What is at a path, as the journal keeps it.
@@ -249,7 +248,7 @@ impl Transaction {
             }
             Ok(())
         };
-        changes.par_iter().with_min_len(64).map(check).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        threads::flat_map_in_batches(64, &changes, |change| [check(change)]).into_iter().collect::<Result<()>>()?;
         let places = changes.iter().flat_map(|change| change.from.iter().chain(&change.to));
         let folders: BTreeSet<_> = places
             .filter_map(|file| path::ancestors(file).find(|folder| !self.new_folders.contains(*folder)))
@@ -277,13 +276,13 @@ impl Transaction {
         }
         let stage =
             |(index, step): (usize, &Step)| step.stage(&self.staged(index)).with_context(|| failed(step.target()));
-        self.steps.par_iter().enumerate().try_for_each(stage)?;
+        threads::map(self.steps.iter().enumerate(), stage).into_iter().collect::<Result<()>>()?;
         for (index, step) in self.steps.iter().enumerate() {
             step.take(&self.staged(index)).with_context(|| failed(step.target()))?;
         }
         remove_empty(&self.old_folders);
         let folders: BTreeSet<_> = self.steps.iter().map(|step| path::parent(step.target())).collect();
-        folders.par_iter().for_each(|folder| sync_folder(Path::new(folder)));
+        threads::map(folders, |folder| sync_folder(Path::new(folder)));
         Ok(())
     }
 

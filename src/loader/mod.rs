@@ -11,10 +11,9 @@ mod walk;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::project::Project;
+use crate::project::{Project, threads};
 use crate::syntax::path;
 pub(crate) use load::{Edge, Fate, Load, Miss, Owner, Role, Skip, When};
 pub(crate) use names::{base_of, is_importable};
@@ -87,7 +86,7 @@ impl Model {
             walk.nested(folder);
             Arc::new(Found { folder: folder.into(), ..walk.found })
         };
-        self.nested = folders.into_par_iter().map(|folder| known(folder).unwrap_or_else(|| walk(folder))).collect();
+        self.nested = threads::map(folders, |folder| known(folder).unwrap_or_else(|| walk(folder)));
         self.by_path = self.parts().flat_map(|found| found.loads.iter().cloned()).collect();
         self.by_path.sort_by(|a, b| a.path.cmp(&b.path));
         self
@@ -124,8 +123,8 @@ impl Model {
     }
 
     /// The loads of each file, sorted by its real path.
-    pub(crate) fn loads_by_file(&self) -> impl ParallelIterator<Item = &[Arc<Load>]> {
-        self.by_path.par_chunk_by(|a, b| a.path == b.path)
+    pub(crate) fn loads_by_file(&self) -> impl Iterator<Item = &[Arc<Load>]> {
+        self.by_path.chunk_by(|a, b| a.path == b.path)
     }
 
     /// Every way in which the file at this real path loads.

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::user::MANAGED_FOLDER;
 use super::{Edge, Fate, Load, MAX_HOPS, Miss, Model, Owner, Role, Skip, When, auto_memory, is_importable};
-use crate::project::{Kind, Project, ReadError};
-use crate::syntax::path;
+use crate::project::{Kind, Project, ReadError, threads};
+use crate::syntax::{Document, path};
 
 /// What one walk found.
 #[derive(Default, PartialEq)]
@@ -133,9 +132,10 @@ impl<'a> Walk<'a> {
         let mut files = Vec::new();
         self.list_rules(folder, origin.owner, &mut FxHashSet::default(), &mut files);
         // Parsing ahead on every core makes the walk itself cheap.
-        files.par_iter().with_min_len(16).filter_map(|file| self.project.read(file).ok()).for_each(|document| {
+        let parse = |document: Arc<Document>| {
             let _ = (document.scope(), document.imports(), document.size());
-        });
+        };
+        threads::flat_map_in_batches(16, &files, |file| self.project.read(file).map(parse));
         files.iter().for_each(|file| self.entry(file, Origin { role: Role::Rule, ..origin }));
     }
 

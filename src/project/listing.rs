@@ -2,8 +2,6 @@
 
 use std::{fs, io};
 
-use rayon::prelude::*;
-
 use super::gitignore::{self, Outer, Rules};
 use super::{Kind, threads};
 use crate::syntax::path;
@@ -93,9 +91,9 @@ impl Walk<'_> {
         let entries: Vec<Listed> = found.into_iter().map(list).collect();
 
         let own = ignores.as_ref().map(|rules| InForce { folder, rules, above });
-        let folders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
-        let descend = |entry: &&Listed| self.descend(entry.path(&paths), own.as_ref().or(above), depth + 1);
-        let subfolders: Vec<_> = folders.par_iter().map(descend).collect();
+        let folders = entries.iter().filter(|entry| entry.kind == Kind::Folder);
+        let descend = |entry: &Listed| self.descend(entry.path(&paths), own.as_ref().or(above), depth + 1);
+        let subfolders = threads::map(folders, descend);
         let below =
             subfolders.iter().map(|below| if let Subfolder::Listed(listing) = below { listing.total } else { 0 });
         Ok(Some(Listing { total: entries.len() + below.sum::<usize>(), paths, entries, subfolders, ignores }))

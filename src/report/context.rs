@@ -1,6 +1,5 @@
 //! `memfix context`: what loads, when and at what cost.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 
@@ -8,6 +7,7 @@ use super::absent;
 use super::style::{self, BOLD, CYAN, DIM, YELLOW, paint, printable};
 use crate::checks::Context;
 use crate::loader::{CLIENT_VERSION, Load, Owner, Role, WINDOW_TOKENS, When};
+use crate::project::threads;
 use crate::syntax::pattern::Scope;
 use crate::syntax::text::{count, thousands};
 
@@ -27,9 +27,8 @@ impl<'a> Matches<'a> {
         });
         let scopes: FxHashSet<_> = scopes.collect();
         Self(
-            scopes
-                .into_par_iter()
-                .map(|(base, scope)| ((base, scope), cx.project.count_matching(base, scope)))
+            threads::map(scopes, |(base, scope)| ((base, scope), cx.project.count_matching(base, scope)))
+                .into_iter()
                 .collect(),
         )
     }

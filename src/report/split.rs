@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::style::{self, BOLD, DIM, GREEN, paint, printable};
 use crate::engine::{Session, State};
 use crate::loader::{Load, When};
-use crate::project::Project;
+use crate::project::{Project, threads};
 use crate::refactor::split::{self, Place, Split};
 use crate::syntax::text::{count, listed, thousands};
 use crate::syntax::tokens;
@@ -70,8 +69,7 @@ impl Move {
 /// The largest moves with their evidence, and the table of before and after.
 pub(crate) fn result(session: &Session, mut moves: Vec<Move>) -> String {
     moves.sort_by_key(|one| std::cmp::Reverse(one.tokens));
-    let described: Vec<String> =
-        moves.par_iter().take(MAX_LISTED).map(|one| one.describe(&session.original.project)).collect();
+    let described = threads::map(moves.iter().take(MAX_LISTED), |one| one.describe(&session.original.project));
     let mut text = format!("\n{}", described.concat());
     if moves.len() > MAX_LISTED {
         text += &format!("and {} smaller moves\n", thousands(moves.len() - MAX_LISTED));
@@ -124,6 +122,6 @@ fn mean_loads(states: [&State; 2], files: &[&str]) -> [usize; 2] {
             loads.filter(|load| seen.insert(&load.path)).map(|load| load.tokens()).sum::<usize>()
         })
     };
-    let sums = files.par_iter().map(on_reading).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
+    let sums = threads::map(files, on_reading).iter().fold([0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
     [0, 1].map(|column| states[column].model.startup_tokens() + sums[column] / files.len().max(1))
 }

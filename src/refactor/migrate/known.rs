@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::meaning::{Rule, Timing};
 use super::sources::{self, Tool};
 use crate::loader::{Model, When};
-use crate::project::Project;
+use crate::project::{Project, threads};
 use crate::syntax::markdown::BlockKind;
 use crate::syntax::pattern::Scope;
 use crate::syntax::{Document, Span, path, regex, text};
@@ -132,16 +131,16 @@ impl Known {
     pub(super) fn new(project: &Project, model: &Model, rules: &[Rule]) -> Self {
         let bases = rules.iter().map(|rule| rule.source.base.as_str());
         let bases: BTreeSet<&str> = bases.flat_map(|base| path::ancestors(base).chain([base])).collect();
-        let loads = Vec::from_iter(model.loads()).into_par_iter().filter(|load| bases.contains(load.base.as_str()));
-        let mut holders: Vec<_> = loads
-            .map(|load| Holder::new(project, &load.path, &load.base, Some(load.when.clone()), &load.document))
-            .collect();
+        let loads = model.loads().filter(|load| bases.contains(load.base.as_str()));
+        let mut holders = threads::map(loads, |load| {
+            Holder::new(project, &load.path, &load.base, Some(load.when.clone()), &load.document)
+        });
         for base in bases {
             let holder = |file: String| {
                 let real = project.real_file(&file).filter(|real| !path::is_absolute(real))?;
                 Some(Holder::new(project, &real, base, None, &*project.read(&real).ok()?))
             };
-            holders.par_extend(skills_and_commands(project, base).into_par_iter().filter_map(holder));
+            holders.extend(threads::flat_map(skills_and_commands(project, base), holder));
         }
         let mut known = Self::default();
         holders.into_iter().for_each(|holder| known.add(holder));

@@ -9,13 +9,12 @@ mod sources;
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{append, gitignore, mv, skill};
 use crate::change::{Change, Expect, Fix};
 use crate::loader::{CUT_CHARACTERS, Model};
-use crate::project::{Kind, Project};
+use crate::project::{Kind, Project, threads};
 use crate::syntax::markdown::{BlockKind, heading_title};
 use crate::syntax::{Span, path, text, yaml};
 use body::Body;
@@ -63,13 +62,19 @@ pub(crate) fn plan(project: &Project, model: &Model, options: &Options) -> Vec<S
             Form::Unread if project.real_file(&source.name).is_some_and(|real| model.is_loaded(&real)) => return None,
             Form::Unread => format!("{} does not read a rule with such a file name", source.tool.name()),
             _ => match Rule::read(project, &source, options) {
-                Ok(rule) => return Some(rayon::iter::Either::Left(rule)),
+                Ok(rule) => return Some(Ok(rule)),
                 Err(why) => why,
             },
         };
-        Some(rayon::iter::Either::Right(Step { source, fate: Fate::Left(why), losses: Vec::new() }))
+        Some(Err(Step { source, fate: Fate::Left(why), losses: Vec::new() }))
     };
-    let (mut rules, mut steps): (Vec<Rule>, Vec<Step>) = sources.into_par_iter().filter_map(read).collect();
+    let (mut rules, mut steps) = (Vec::new(), Vec::new());
+    for source in threads::flat_map(sources, read) {
+        match source {
+            Ok(rule) => rules.push(rule),
+            Err(left) => steps.push(left),
+        }
+    }
     // Of two copies, the one that reaches the most people at the most times goes first, and stands for the other.
     rules.sort_by_cached_key(|Rule { source, timing, is_private, .. }| {
         let breadth = (*timing != Timing::Always, timing.is_skill(), *timing == Timing::ByHand);
@@ -86,9 +91,9 @@ pub(crate) fn plan(project: &Project, model: &Model, options: &Options) -> Vec<S
         _ => None,
     };
     let places = rules.iter().zip(&decisions).filter_map(place).collect();
-    steps.par_extend(
-        rules.par_iter().zip(decisions).map(|(rule, decision)| step(project, rule, decision, known, &places)),
-    );
+    steps.extend(threads::map(rules.iter().zip(decisions), |(rule, decision)| {
+        step(project, rule, decision, known, &places)
+    }));
     steps.sort_by(|a, b| a.source.name.cmp(&b.source.name));
     steps
 }

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::outline::FILE;
 use super::{Decision, Place, Split};
 use crate::loader::Model;
-use crate::project::{Project, config};
+use crate::project::{Project, config, threads};
 use crate::syntax::{Document, text, tokens, yaml};
 
 const VERSION: u32 = 1;
@@ -80,8 +79,9 @@ pub(crate) fn write(project: &Project, splits: &[Split]) -> String {
 
 fn write_file(project: &Project, split: &Split) -> String {
     let scopes: BTreeSet<&[String]> = split.moves().filter_map(|(_, decision)| decision.place.paths()).collect();
-    let matches: BTreeMap<_, _> =
-        scopes.into_par_iter().map(|paths| (paths, super::count_matches(project, &split.source.base, paths))).collect();
+    let matches = BTreeMap::from_iter(threads::map(scopes, |paths| {
+        (paths, super::count_matches(project, &split.source.base, paths))
+    }));
     let (source, main_parts) = (&split.source, split.outline.main_parts(split.source.is_rule));
     let comment = |words: &str| {
         format!(

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::outline::FILE;
 use super::scope::{Guess, Passage, Survey};
 use super::{Decision, Place, Source, Split, harm, records};
 use crate::loader::{CUT_CHARACTERS, When};
-use crate::project::Project;
+use crate::project::{Project, threads};
 use crate::syntax::{path, text};
 
 /// How much of a source file is searched for identifiers.
@@ -45,18 +43,18 @@ impl<'a> Proposer<'a> {
     }
 
     pub(crate) fn propose(&mut self, sources: Vec<Source>) -> Vec<Split> {
-        let mut splits: Vec<Split> = sources.into_par_iter().map(Split::new).collect();
+        let mut splits = threads::map(sources, Split::new);
         let mut by_base: BTreeMap<String, Vec<&mut Split>> = BTreeMap::new();
         for split in splits.iter_mut().filter(|split| split.source.is_open_to_scoping()) {
             by_base.entry(split.source.base.clone()).or_default().push(split);
         }
-        let unseen: Vec<&String> = by_base.keys().filter(|base| !self.surveys.contains_key(*base)).collect();
-        let surveys: Vec<_> = unseen.into_par_iter().map(|base| (base.clone(), self.survey(base))).collect();
+        let unseen = by_base.keys().filter(|base| !self.surveys.contains_key(*base));
+        let surveys = threads::map(unseen, |base| (base.clone(), self.survey(base)));
         self.surveys.extend(surveys);
-        by_base
-            .into_par_iter()
-            .for_each(|(base, splits)| scope_sections(&self.surveys[&base], splits, self.project.config.max_lines));
-        splits.par_iter_mut().for_each(|split| {
+        threads::map(by_base, |(base, splits)| {
+            scope_sections(&self.surveys[&base], splits, self.project.config.max_lines)
+        });
+        threads::map(&mut splits, |split| {
             page_records(split);
             part_if_cut(split);
         });
@@ -65,8 +63,9 @@ impl<'a> Proposer<'a> {
 
     fn survey(&self, base: &str) -> Survey<'a> {
         let project = self.project;
-        let files = Vec::from_iter(project.files_below(base)).into_par_iter().filter(|file| !is_instructions(file));
-        let files: Vec<_> = files.filter_map(|file| path::below(file, base)).collect();
+        let files = threads::flat_map(project.files_below(base), |file| {
+            path::below(file, base).filter(|_| !is_instructions(file))
+        });
         let read = |file: &str| project.peek(&path::join(base, file), SOURCE_BYTES);
         Survey::new(&files, if self.reads_source { Some(&read) } else { None })
     }
@@ -113,7 +112,7 @@ fn scope_sections(survey: &Survey, mut splits: Vec<&mut Split>, max_lines: usize
     let mut level: Vec<(usize, usize)> = splits.iter().enumerate().flat_map(main_parts).collect();
     let mut extra = 0.0;
     while !level.is_empty() {
-        let passages: Vec<Passage> = level.par_iter().map(|&(file, node)| passage(splits[file], node)).collect();
+        let passages = threads::map(&level, |&(file, node)| passage(splits[file], node));
         let mut next = Vec::new();
         for ((&(file, node), guess), passage) in level.iter().zip(survey.guess(&passages)).zip(&passages) {
             let split = &mut *splits[file];

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Place;
 use super::layout::{Layout, Output};
 use super::outline::Kind;
 use crate::change::{Change, Edit, edited};
-use crate::project::Project;
+use crate::project::{Project, threads};
 use crate::refactor::rebase::{Rebase, link_destination, starting_in};
 use crate::refactor::{append, skill};
 use crate::syntax::{Document, Span, path, regex, text, yaml};
@@ -18,8 +17,7 @@ pub(super) fn change(project: &Project, layout: &Layout) -> Change {
     let writer = Writer::new(project, layout);
     let new = &layout.outputs[1..];
     let carried: Vec<BTreeSet<usize>> = new.iter().map(|output| writer.definitions_used(output)).collect();
-    let texts: Vec<String> =
-        new.par_iter().zip(&carried).map(|(output, definitions)| writer.new_file(output, definitions)).collect();
+    let texts = threads::map(new.iter().zip(&carried), |(output, definitions)| writer.new_file(output, definitions));
     let created =
         new.iter().zip(texts).fold(Change::default(), |change, (output, text)| change.create(&output.file, text));
     let source = &layout.split.source;

@@ -1,6 +1,5 @@
 //! Where in the project each clue is found.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clues::Clue;
@@ -8,6 +7,7 @@ use super::kinds::Role;
 use super::source::Source;
 use super::tree::{Place, ROOT, Tree};
 use super::words;
+use crate::project::threads;
 use crate::syntax::path;
 
 /// A clue found in more folders than this is credited to their parents.
@@ -47,8 +47,8 @@ pub(super) fn find<'c>(tree: &Tree, source: &Source, clues: FxHashSet<&'c Clue>)
                 .collect()
         }
     };
-    let sighted = clues.into_par_iter().map(|clue| (clue, summarise(tree, &places(clue), max_files(clue))));
-    sighted.filter(|(_, sighting)| sighting.places > 0).collect()
+    let sighted = threads::map(clues, |clue| (clue, summarise(tree, &places(clue), max_files(clue))));
+    sighted.into_iter().filter(|(_, sighting)| sighting.places > 0).collect()
 }
 
 /// A clue that fits more files than this singles out none of them.

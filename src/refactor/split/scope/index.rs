@@ -1,8 +1,7 @@
 //! Finds files or folders by a name or a word.
 
-use rayon::prelude::*;
-
 use super::words::Key;
+use crate::project::threads;
 
 /// Two sorted arrays, since a map with a list for each key takes seconds to build for a million files.
 #[derive(Default)]
@@ -12,9 +11,8 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new(entries: impl ParallelIterator<Item = (Key, u32)>) -> Self {
-        let mut entries: Vec<_> = entries.collect();
-        entries.par_sort_unstable();
+    pub(super) fn new(mut entries: Vec<(Key, u32)>) -> Self {
+        threads::sort(&mut entries);
         entries.dedup();
         let (keys, ids) = entries.into_iter().unzip();
         Self { keys, ids }

@@ -18,8 +18,7 @@ mod source;
 mod tree;
 mod words;
 
-use rayon::prelude::*;
-
+use crate::project::threads;
 use clues::Clues;
 pub(crate) use clues::is_command;
 use evidence::Sightings;
@@ -74,10 +73,10 @@ impl<'a> Survey<'a> {
         if self.tree.files.is_empty() {
             return vec![Guess::default(); passages.len()];
         }
-        let clues: Vec<Clues> = passages.par_iter().map(Clues::new).collect();
+        let clues = threads::map(passages, Clues::new);
         let sightings =
             evidence::find(&self.tree, &self.source, clues.iter().flat_map(|clues| clues.counts.keys()).collect());
-        clues.par_iter().map(|clues| self.guess_one(clues, &sightings)).collect()
+        threads::map(&clues, |clues| self.guess_one(clues, &sightings))
     }
 
     /// Whether a title by itself names a folder, a language or a kind of file.

@@ -1,6 +1,5 @@
 //! Which names occur in which source files.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::ReadFile;
@@ -8,6 +7,7 @@ use super::index::Index;
 use super::kinds::Role;
 use super::tree::Tree;
 use super::words::{self, Key};
+use crate::project::threads;
 use crate::syntax::path;
 
 /// Source text is sampled past this many files, so that the cost is bounded in any project.
@@ -38,7 +38,7 @@ impl Source {
             let keys: FxHashSet<Key> = names.filter(|name| name.len() >= 3).map(words::name_key).collect();
             (id, keys.into_iter().collect())
         };
-        Self { files: (0..sampled).into_par_iter().map(pick).map(names_in).collect() }
+        Self { files: threads::map((0..sampled).map(pick), names_in) }
     }
 
     /// The files that hold each of the `wanted` names.
@@ -46,6 +46,6 @@ impl Source {
         let wanted_in = |(id, keys): &'_ (u32, Vec<Key>)| {
             Vec::from_iter(keys.iter().filter(|key| wanted.contains(key)).map(|key| (*key, *id)))
         };
-        Index::new(self.files.par_iter().flat_map_iter(wanted_in))
+        Index::new(threads::flat_map(&self.files, wanted_in))
     }
 }

@@ -1,11 +1,11 @@
 //! The project's files, indexed by folder, kind and name.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::Index;
 use super::kinds::{self, Families, Kind, Role, TEST_FILES, TEST_FOLDERS};
 use super::words::{self, Key};
+use crate::project::threads;
 use crate::syntax::path;
 
 pub(super) const ROOT: u32 = 0;
@@ -80,7 +80,7 @@ fn split_name(path: &str) -> (&str, &str) {
 }
 
 fn index<'t, T: Sync, K: Iterator<Item = Key>>(items: &'t [T], keys: impl Fn(&'t T) -> K + Sync) -> Index {
-    Index::new(items.par_iter().enumerate().flat_map_iter(|(id, item)| keys(item).map(move |key| (key, id as u32))))
+    Index::new(threads::flat_map(0..items.len(), |id| keys(&items[id]).map(move |key| (key, id as u32))))
 }
 
 impl File<'_> {
@@ -102,7 +102,7 @@ impl<'a> Tree<'a> {
         let mut tree = Self::default();
         tree.folders.push(Folder::default());
         tree.by_path.insert("", ROOT);
-        let names: Vec<_> = paths.par_iter().map(|path| Name::read(path)).collect();
+        let names = threads::map(paths, |path| Name::read(path));
         tree.files.reserve(paths.len());
         paths.iter().zip(names).for_each(|(path, name)| tree.add_file(path, name));
         tree.files_by_name = index(&tree.files, File::name_keys);
