@@ -28,6 +28,7 @@ pub(crate) struct Context<'a> {
     /// The files and folders that the user named; none for the whole project.
     pub named: &'a [String],
     pub effort: Effort,
+    named_places: Places<'a>,
     /// The files and folders whose findings are wanted; none for all.
     focus: Places<'a>,
     files: OnceLock<Vec<File>>,
@@ -45,6 +46,7 @@ impl<'a> Context<'a> {
             model,
             named,
             effort,
+            named_places: Places::new(named),
             focus: Places::new(named),
             files: OnceLock::new(),
             files_in_focus: OnceLock::new(),
@@ -70,7 +72,7 @@ impl<'a> Context<'a> {
 
     /// Whether the user named `file`, or a folder above it.
     pub(crate) fn is_named(&self, file: &str) -> bool {
-        self.named.iter().any(|named| path::is_within(file, named))
+        self.named_places.holds(file)
     }
 
     /// Whether a refactoring takes `file` up: it is named, or nothing is and it is the project's own.

@@ -42,14 +42,14 @@ pub(crate) fn proper_name(name: &str) -> Option<String> {
     if name.eq_ignore_ascii_case("AGENTS.md") {
         return (name != "AGENTS.md").then(|| "AGENTS.md".into());
     }
-    if !name.as_bytes().windows(6).any(|word| word.eq_ignore_ascii_case(b"claude")) {
+    let holds = |word: &[u8]| name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word));
+    let is_exact = name.ends_with(".md") && name.contains(".claude/rules/");
+    if is_exact || !holds(b"claude") {
         return None;
     }
     let (folder, last) = (path::parent(name), path::name(name).to_lowercase());
     let in_dot_claude = path::name(folder).eq_ignore_ascii_case(".claude");
-    let is_exact = name.ends_with(".md") && name.contains(".claude/rules/");
     let proper = match last.trim_start_matches('.').trim_end_matches(".txt").replace(['-', '_'], ".").as_str() {
-        _ if is_exact => return None,
         "claude.md" | "claude.md.md" | "claude.markdown" if in_dot_claude => {
             path::join(path::parent(folder), ".claude/CLAUDE.md")
         }
@@ -57,6 +57,8 @@ pub(crate) fn proper_name(name: &str) -> Option<String> {
         "claude.local.md" | "claude.md.local" => {
             path::join(if in_dot_claude { path::parent(folder) } else { folder }, "CLAUDE.local.md")
         }
+        // Spares the many skills and commands the slow expression.
+        _ if !holds(b"rule") => return None,
         _ => {
             let found = regex!(r"(?i)^(.*/)?\.claude/\.?rules?/(.+)\.(?:md|mdc|markdown)$").captures(name)?;
             format!("{}.claude/rules/{}.md", found.get(1).map_or("", |base| base.as_str()), &found[2])

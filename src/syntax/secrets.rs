@@ -38,9 +38,22 @@ pub(crate) struct Secret {
     pub kind: &'static str,
 }
 
+/// The runs of key characters that are long enough for a key.
+fn long_words(text: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-');
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        // Looking back from where a key would end passes over most of the text unread.
+        while let Some(gap) = bytes.get(start..start + SHORTEST_KEY)?.iter().rposition(ends_word) {
+            start += gap + 1;
+        }
+        let word = &text[start..bytes[start..].iter().position(ends_word).map_or(text.len(), |length| start + length)];
+        start += word.len();
+        Some(word)
+    })
+}
+
 pub(crate) fn find(text: &str) -> Vec<Secret> {
-    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let long_words = text.as_bytes().split(|byte| !in_word(byte)).filter(|word| word.len() >= SHORTEST_KEY);
     let key = |word: &str| {
         let &(prefix, least, kind) = FORMATS.iter().find(|(prefix, ..)| word.starts_with(prefix))?;
         let rest = &word[prefix.len()..];
@@ -50,7 +63,7 @@ pub(crate) fn find(text: &str) -> Vec<Secret> {
             kind,
         })
     };
-    let mut found: Vec<_> = long_words.filter_map(|word| key(str::from_utf8(word).ok()?)).collect();
+    let mut found: Vec<_> = long_words(text).filter_map(key).collect();
     if text.contains("PRIVATE KEY-----") {
         let bodies = regex!(r"PRIVATE KEY-----(?:\s|\\n)+([A-Za-z0-9+/=]{60,})").captures_iter(text);
         let bodies = bodies.filter_map(|found| Some(found.get(1)?.range()));

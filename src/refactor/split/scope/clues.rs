@@ -316,7 +316,12 @@ pub(crate) fn is_command(line: &str) -> bool {
 
 /// Runs of the characters that paths and identifiers are made of.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let is_part = |c: char| c.is_alphanumeric() && !words::is_wide(c) || "_-./@*[]()<>{}$+#~".contains(c);
+    let is_part = |c: char| match c {
+        '_' | '-' | '.' | '/' | '@' | '*' | '[' | ']' | '(' | ')' | '<' | '>' | '{' | '}' | '$' | '+' | '#' | '~' => {
+            true
+        }
+        _ => !words::is_wide(c) && c.is_alphanumeric(),
+    };
     text.split(move |c| !is_part(c))
         .map(|token| token.trim_start_matches(['(', '[', '<', '{']).trim_end_matches(['.', ')', ']', '>', '}']))
         .filter(|token| (1..200).contains(&token.len()))
