@@ -10,6 +10,7 @@ mod migrate;
 mod mv;
 mod output;
 mod parallel;
+mod progress;
 mod prompt;
 mod rewrite;
 mod split;

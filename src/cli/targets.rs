@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 
+use super::progress::Progress;
 use super::{Status, output, parallel};
 use crate::checks::Severity;
 use crate::engine::Session;
@@ -184,28 +184,21 @@ impl Run {
         work: impl Fn(Session, &str) -> Result<Done> + Sync,
     ) -> Vec<Outcome> {
         let viewpoint = Viewpoint { user: with_user.then(User::from_environment).flatten(), ..Viewpoint::default() };
-        let progress = (self.is_bulk && !in_turn).then(|| ProgressBar::new(self.targets.len() as u64));
-        if let (Some(progress), Ok(style)) = (&progress, ProgressStyle::with_template("{bar:30} {pos}/{len} projects"))
-        {
-            progress.set_style(style);
-        }
-
+        let progress = (self.is_bulk && !in_turn).then(|| Progress::start(self.targets.len())).flatten();
         let outcome = |target: &Target| {
             let place = self.place(&target.root);
             let result = self
                 .open(target, &viewpoint)
                 .and_then(|session| work(session, &place))
                 .map_err(|error| format!("{error:#}"));
-            progress.iter().for_each(|progress| progress.inc(1));
+            progress.iter().for_each(|progress| progress.advance(1));
             Outcome { place, result }
         };
         // With `--user`, the projects share the user's files.
-        let outcomes = match in_turn || with_user || !self.is_bulk {
+        match in_turn || with_user || !self.is_bulk {
             true => self.targets.iter().map(outcome).collect(),
             false => parallel::map(&self.targets, outcome),
-        };
-        progress.iter().for_each(ProgressBar::finish_and_clear);
-        outcomes
+        }
     }
 
     /// Reports the projects that failed, and says how the command went.

@@ -1,5 +1,7 @@
 //! Whether a passage is about some files at all, or is something that every session needs.
 
+use libm::{log1pf, logf};
+
 use super::clues::{Clue, Clues, channel};
 use super::kinds::Role;
 use super::odds::Cell;
@@ -36,7 +38,7 @@ fn by_title(tree: &Tree, clues: &Clues, signs: &Signs) -> f32 {
 
 /// Guidance on code has examples and identifiers. Commands, steps, tables and lists of pages are for any session.
 fn by_genre(clues: &Clues, signs: &Signs) -> f32 {
-    let per_kilobyte = |count: f32| (count / (clues.bytes + 300.0) * 1000.0).ln_1p();
+    let per_kilobyte = |count: f32| log1pf(count / (clues.bytes + 300.0) * 1000.0);
     let count = |is_counted: fn(&Clue) -> bool, most: f32| {
         per_kilobyte(clues.counts.iter().filter(|(clue, _)| is_counted(clue)).map(|(_, count)| count.min(most)).sum())
     };
@@ -44,7 +46,7 @@ fn by_genre(clues: &Clues, signs: &Signs) -> f32 {
     let general_words = count(|clue| matches!(clue, Clue::Word(word) if words::is_general(word)), f32::MAX);
     let pages = count(|clue| matches!(clue, Clue::Path(file) if path::is_markdown(file)), f32::MAX);
     1.7 * (clues.code_bytes / clues.bytes).sqrt()
-        + 0.3 * (clues.bytes / 1000.0).min(1.0).ln()
+        + 0.3 * logf((clues.bytes / 1000.0).min(1.0))
         + 0.3 * symbols
         + 0.34 * clues.subheadings.min(4.0)
         + 0.7 * clues.subheadings.min(1.0)
@@ -58,14 +60,12 @@ fn by_genre(clues: &Clues, signs: &Signs) -> f32 {
 
 fn by_scope(tree: &Tree, cells: &[Cell], covered: &[&Cell], is_titled: bool) -> f32 {
     // How far the likely files are from an even spread.
-    let focus: f32 = cells
-        .iter()
-        .map(|cell| cell.mass * (cell.mass * tree.files.len() as f32 / cell.files as f32 + 1e-9).ln())
-        .sum();
+    let focus: f32 =
+        cells.iter().map(|cell| cell.mass * logf(cell.mass * tree.files.len() as f32 / cell.files as f32 + 1e-9)).sum();
     let about_pages: f32 = cells.iter().filter(|cell| cell.kind.role() == Role::Prose).map(|cell| cell.mass).sum();
     let source = |cell: &Cell| if cell.kind.is_source() { cell.files as f32 } else { 0.0 };
     let of_source =
         covered.iter().map(|cell| source(cell)).sum::<f32>() / (cells.iter().map(source).sum::<f32>() + 1.0);
     // Under a title that names nothing, a scope of most of the code only says that the text is about the project.
-    1.1 * focus.ln_1p() - 1.6 * about_pages - of_source * if is_titled { 0.24 } else { 1.2 }
+    1.1 * log1pf(focus) - 1.6 * about_pages - of_source * if is_titled { 0.24 } else { 1.2 }
 }

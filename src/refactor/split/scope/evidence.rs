@@ -1,5 +1,6 @@
 //! Where in the project each clue is found.
 
+use libm::logf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clues::Clue;
@@ -109,7 +110,7 @@ fn summarise(tree: &Tree, places: &[Place], max_files: usize) -> Sighting {
         merge(&mut sighting.folders);
         smallest *= 2;
     }
-    sighting.rarity = (1.0 - (places.len().max(1) as f32).ln() / (tree.files.len() as f32 + 1.0).ln()).max(0.0);
+    sighting.rarity = (1.0 - logf(places.len().max(1) as f32) / logf(tree.files.len() as f32 + 1.0)).max(0.0);
     sighting
 }
 

@@ -3,6 +3,8 @@
 //! A log-linear model: each term is a weight times one sign. The weights are fitted to the scopes
 //! that maintainers of public repositories gave their rules; docs/split.md has the method.
 
+use libm::{expf, log1pf, logf, powf};
+
 use super::clues::{Clues, PerFamily, channel};
 use super::kinds::{self, FAMILIES, Kind, Role};
 use super::signs::{FileSigns, FolderSigns, Signs};
@@ -49,16 +51,16 @@ pub(super) fn weigh(tree: &Tree, clues: &Clues, signs: &Signs) -> Vec<Cell> {
             + by_kind[cell.kind.index()]
             + file_score(&file_signs(cell))
             + per_word * in_title(cell);
-        cell.mass = cell.files as f32 * score.exp();
+        cell.mass = cell.files as f32 * expf(score);
     }
     let (total, all) = (cells.iter().map(|cell| cell.mass).sum::<f32>(), tree.files.len() as f32);
     // A short text, or one that names paths all over, leaves more doubt.
-    let doubt = 0.03 * signs.totals[channel::SYMBOL].ln_1p() + 0.13 * signs.totals[channel::PATH].ln_1p()
-        - 0.09 * (clues.bytes + 1.0).ln()
+    let doubt = 0.03 * log1pf(signs.totals[channel::SYMBOL]) + 0.13 * log1pf(signs.totals[channel::PATH])
+        - 0.09 * logf(clues.bytes + 1.0)
         - 0.15 * confirmed
         - 0.05 * f32::from(clues.title_families != 0)
         - 0.21 * f32::from(clues.title_names(Topic::Tests));
-    let scale = 0.87 * doubt.exp() / (total / all).powf(COMPETITION);
+    let scale = 0.87 * expf(doubt) / powf(total / all, COMPETITION);
     // A title that names a language and nothing narrower speaks of every file in it, wherever its examples are.
     let is_narrower = clues.title_names(Topic::Tests) || signs.title_fit() == 1.0;
     let wholly_meant = clues.heading_families | if is_narrower { 0 } else { clues.title_families };
@@ -93,7 +95,7 @@ fn cells(tree: &Tree, signs: &Signs) -> Vec<Cell> {
 
 /// How much more often than by chance a channel's clues fall somewhere. Few clues say little.
 fn lift(signs: &Signs, channel: usize, density: f32) -> f32 {
-    ((density + 0.3) / (signs.totals[channel] + 0.3) + 0.03).ln()
+    logf((density + 0.3) / (signs.totals[channel] + 0.3) + 0.03)
 }
 
 fn folder_score(tree: &Tree, all: &Signs, signs: &FolderSigns, best_confirmed: f32) -> f32 {
@@ -106,10 +108,10 @@ fn folder_score(tree: &Tree, all: &Signs, signs: &FolderSigns, best_confirmed: f
         + 0.29 * lift(channel::WORD)
         + 0.15 * lift(channel::SUBJECT)
         + 2.5 * signs.exclusive
-        + 0.64 * signs.mentioned.ln_1p();
+        + 0.64 * log1pf(signs.mentioned);
     let surroundings = 0.39 * all.part_of_all(&signs.package)
         + 0.18 * all.part_of_all(&signs.area)
-        + 0.25 * (signs.package[channel::PATH] + 0.3 * signs.package[channel::NAME]).ln_1p();
+        + 0.25 * log1pf(signs.package[channel::PATH] + 0.3 * signs.package[channel::NAME]);
     let title = 0.54 * signs.title
         + 0.34 * f32::from(signs.is_on_topic)
         + TITLE_PATH * f32::from(signs.is_title_path)
@@ -135,7 +137,7 @@ fn kind_score(tree: &Tree, clues: &Clues, signs: &Signs, kind: Kind) -> f32 {
     let as_interface = 0.61 * titled(Topic::Interface) + 1.47 * clues.dwells_on(Topic::Interface)
         - 0.85 * titled(Topic::Server).max(titled(Topic::Data));
     // The more paths a text gives, the less it is about code at large.
-    let as_source = -0.31 * signs.totals[channel::PATH].ln_1p();
+    let as_source = -0.31 * log1pf(signs.totals[channel::PATH]);
     let role = match FAMILIES[family].role {
         Role::Code => as_source,
         Role::View => as_source + as_interface,
@@ -146,9 +148,9 @@ fn kind_score(tree: &Tree, clues: &Clues, signs: &Signs, kind: Kind) -> f32 {
         Role::Config => -0.2,
         Role::Schema => 0.0,
     };
-    language + role + f32::from(kind.is_test()) * as_test + 0.07 * (all / files).ln()
+    language + role + f32::from(kind.is_test()) * as_test + 0.07 * logf(all / files)
 }
 
 fn file_score(signs: &FileSigns) -> f32 {
-    0.73 * signs.mentioned.ln_1p() + 0.63 * signs.named.ln_1p() + 0.66 * signs.title + 0.48 * signs.suffix
+    0.73 * log1pf(signs.mentioned) + 0.63 * log1pf(signs.named) + 0.66 * signs.title + 0.48 * signs.suffix
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use libm::logf;
 use rustc_hash::FxHashMap;
 
 use super::clues::{Clue, Clues, PerChannel, channel};
@@ -185,7 +186,7 @@ impl Signs {
     /// larger the next one is: a chain of folders with one child each counts once.
     fn spread(&mut self, tree: &Tree) {
         let size = |id: u32| tree.folder(id).size as f32 + 3.0;
-        let step = |id: u32| if id == ROOT { 0.5 } else { (size(tree.folder(id).parent) / size(id)).ln().min(1.5) };
+        let step = |id: u32| if id == ROOT { 0.5 } else { logf(size(tree.folder(id).parent) / size(id)).min(1.5) };
         let mut steps_to_root = vec![0.0; self.folders.len()];
         for (at, signs) in self.folders.iter_mut().enumerate() {
             steps_to_root[at] = steps_to_root[signs.parent] + step(signs.folder);
@@ -212,7 +213,7 @@ impl Signs {
             let in_folders: f32 = tree.folders_by_word.get(stem).iter().map(|&id| tree.share(id)).sum();
             let share = in_folders + tree.files_by_word.get(stem).len() as f32 / tree.files.len() as f32;
             let counts = share > 0.0 && !stems[..nth].contains(&stem);
-            self.title_weights.push(if counts { -(share + 0.01).min(0.9).ln() } else { 0.0 });
+            self.title_weights.push(if counts { -logf((share + 0.01).min(0.9)) } else { 0.0 });
             for &id in few(&tree.folders_by_word, stem) {
                 let signs = self.folder(tree, id);
                 signs.title_words |= 1 << nth;
