@@ -66,6 +66,24 @@ fn sections_move_with_their_evidence_and_the_root_keeps_a_map() {
 }
 
 #[test]
+fn a_folder_wins_over_a_pattern_for_the_same_files_at_every_size() {
+    let sandbox = Sandbox::new(&[(
+        "CLAUDE.md",
+        &format!(
+            "# App\n\nBe brief.\n\n## Testing\n\n{}",
+            "- Each test asserts one thing, and mocks nothing.\n".repeat(20)
+        ),
+    )]);
+    (0..80).for_each(|number| sandbox.write(&format!("src/m{number}.py"), ""));
+    for number in 0..14 {
+        let (folder, extension) = (["tests", "tests/unit"][number % 2], ["py", "ts", "py"][number % 3]);
+        sandbox.write(&format!("{folder}/case{number}.{extension}"), "");
+        let patch = sandbox.memfix(&["split", "--dry-run"]).stdout;
+        assert!(number < 2 || patch.contains("+  - \"tests/**\"\n+---"), "{number}: {patch}");
+    }
+}
+
+#[test]
 fn a_later_run_keeps_the_map_current() {
     let sandbox = shop(&[("CLAUDE.md", &format!("# Shop\n\n{}{}", api(20), web(10)))]);
     sandbox.memfix(&["split", "--yes"]);

@@ -11,6 +11,8 @@ use super::tree::{ROOT, Tree};
 const MAX_PARTS: usize = 6;
 /// What a pattern must add to recall.
 const PRICE: f32 = 0.002;
+/// Covers of the same files differ by less than this, through rounding alone. The one with whole folders then wins.
+const TIE: f32 = PRICE / 200.0;
 
 pub(super) enum Part {
     Folder(u32),
@@ -58,7 +60,7 @@ impl Cover {
     }
 
     fn or(self, other: Self) -> Self {
-        if other.worth > self.worth { other } else { self }
+        if other.worth > self.worth + TIE { other } else { self }
     }
 }
 
@@ -85,7 +87,7 @@ fn best(tree: &Tree, signs: &Signs, cells: &[Cell], price: f32) -> Cover {
         }
         if gained > 0.0 {
             let without = Search::new(tree, signs, cells, &left, price).best(0, 0);
-            if gained + without.worth > rest.worth {
+            if gained + without.worth > rest.worth + TIE {
                 (across, rest, worth) = (across.and(Cover::one(part, gained)), without, left);
             }
         }
