@@ -1,7 +1,7 @@
 //! A `.gitignore` with git's meaning, which is not that of a rule's `paths`: it heeds case and goes by bytes.
 
 use std::hash::BuildHasher;
-use std::iter::{once, successors};
+use std::iter::successors;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -34,12 +34,14 @@ enum Token {
     Byte(u8),
     One,
     Star,
-    Class(Box<[bool; 256]>),
+    /// A bit for each byte.
+    Class(Box<[u64; 4]>),
 }
 
 /// Something that holds of every path that a line matches, so that a path is tried on few lines.
 #[derive(Hash)]
 enum Clue<'a> {
+    Path(&'a [u8]),
     Within(&'a [u8]),
     Name(&'a [u8]),
     NameEnd(u8),
@@ -58,6 +60,10 @@ impl IgnoreFile {
         let mut file = Self::default();
         for mut line in source.trim_start_matches(text::BOM).split('\n').filter_map(Line::new) {
             line.earlier = file.latest.insert(line.key(), file.lines.len());
+            // Scripts append the same line again and again, and only the last can decide.
+            if let Some(same) = line.earlier.map(|index| &file.lines[index]).filter(|other| other.names_as(&line)) {
+                line.earlier = same.earlier;
+            }
             file.lines.push(line);
         }
         file
@@ -66,7 +72,8 @@ impl IgnoreFile {
     /// Whether the last line that names `file` itself ignores it; `None` if no line does.
     pub(crate) fn verdict(&self, file: &str, is_folder: bool) -> Option<bool> {
         let name = path::name(file).as_bytes();
-        let places = once(file).chain(path::ancestors(file)).map(|place| Clue::Within(place.as_bytes()));
+        let places =
+            path::ancestors(file).map(|folder| Clue::Within(folder.as_bytes())).chain([Clue::Path(file.as_bytes())]);
         let clues = [Clue::Name(name), Clue::NameEnd(*name.last()?), Clue::NameStart(name[0]), Clue::None];
         let last_match = |clue: Clue| {
             successors(self.latest.get(&clue.key()).copied(), |index| self.lines[*index].earlier)
@@ -105,12 +112,17 @@ impl Line {
         let leading = Vec::from_iter(self.segments.iter().map_while(Segment::literal));
         let last = self.segments.last();
         match (last.and_then(Segment::literal), last.map_or(&[][..], Segment::tokens)) {
+            _ if leading.len() == self.segments.len() => Clue::Path(&leading.join(&b'/')).key(),
             _ if !leading.is_empty() => Clue::Within(&leading.join(&b'/')).key(),
             (Some(name), _) => Clue::Name(&name).key(),
             (_, [.., Token::Byte(last)]) => Clue::NameEnd(*last).key(),
             (_, [Token::Byte(first), ..]) => Clue::NameStart(*first).key(),
             _ => Clue::None.key(),
         }
+    }
+
+    fn names_as(&self, other: &Self) -> bool {
+        self.folders_only == other.folders_only && self.segments == other.segments
     }
 
     fn matches(&self, file: &str, name: &[u8], is_folder: bool) -> bool {
@@ -164,7 +176,7 @@ impl Segment {
     fn fits(&self, name: &[u8]) -> bool {
         let accepts = |token: &Token, byte: &u8| match token {
             Token::Byte(wanted) => wanted == byte,
-            Token::Class(members) => members[usize::from(*byte)],
+            Token::Class(members) => members[usize::from(byte / 64)] >> (byte % 64) & 1 == 1,
             Token::One | Token::Star => true,
         };
         wildcard::matches(self.tokens(), name.iter(), |token| *token == Token::Star, accepts)
@@ -175,29 +187,32 @@ impl Segment {
 fn class(pattern: &[u8]) -> Option<(Token, &[u8])> {
     let negated = matches!(pattern, [b'!' | b'^', ..]);
     let inside = &pattern[usize::from(negated)..];
-    let (mut members, mut rest, mut low) = (Box::new([negated; 256]), inside, None);
-    loop {
+    let (mut members, mut rest, mut low) = ([0u64; 4], inside, None);
+    let mut add = |byte: u8| members[usize::from(byte / 64)] |= 1 << (byte % 64);
+    let after = loop {
         if let Some((name, after)) = class_name(rest) {
-            (0..=u8::MAX).filter(named_class(name)?).for_each(|byte| members[usize::from(byte)] = !negated);
+            (0..=u8::MAX).filter(named_class(name)?).for_each(&mut add);
             (low, rest) = (None, after);
             continue;
         }
         let range;
         (range, low, rest) = match (low, rest) {
             (_, [] | [b'\\']) => return None,
-            (_, [b']', after @ ..]) if rest.len() < inside.len() => return Some((Token::Class(members), after)),
+            (_, [b']', after @ ..]) if rest.len() < inside.len() => break after,
             (Some(low), [b'-', b'\\', high, after @ ..]) => (low..=*high, None, after),
             (Some(low), [b'-', high, after @ ..]) if *high != b']' => (low..=*high, None, after),
             (_, [b'\\', byte, after @ ..] | [byte, after @ ..]) => (*byte..=*byte, Some(*byte), after),
         };
-        range.for_each(|byte| members[usize::from(byte)] = !negated);
-    }
+        range.for_each(&mut add);
+    };
+    Some((Token::Class(Box::new(members.map(|bits| if negated { !bits } else { bits }))), after))
 }
 
 /// The name in `[:name:]`, and what follows.
 fn class_name(pattern: &[u8]) -> Option<(&[u8], &[u8])> {
+    const LONGEST: usize = 32;
     let pattern = pattern.strip_prefix(b"[:")?;
-    let close = pattern.iter().position(|byte| *byte == b']')?;
+    let close = pattern.iter().take(LONGEST).position(|byte| *byte == b']')?;
     Some((pattern[..close].strip_suffix(b":")?, &pattern[close + 1..]))
 }
 
@@ -219,7 +234,8 @@ fn named_class(name: &[u8]) -> Option<fn(&u8) -> bool> {
     })
 }
 
-#[cfg(test)]
+// Where the file system folds case, `A` would be the folder `a`.
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use std::process::Command;
 
@@ -229,6 +245,7 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
+    use crate::syntax::regex;
 
     const NAMES: [&str; 16] =
         ["a", "b", "A", "ab", "ba", "a.b", "é", "aé", "1", "a b", "#a", "!a", "[a]", "-", "]", "{a,b}"];
@@ -242,10 +259,9 @@ mod tests {
         let starts = select(&["", "", "", "!", "/", "**/", "!**/", "a/", "a/b/"][..]);
         let ends = select(&["", "", "", "/", "\r", "  "][..]);
         let spelt = (starts, vec(select(&PIECES[..]), 0..4), ends);
-        // Versions of git differ on `a**/b`.
-        spelt.prop_map(|(start, pieces, end)| [start, &pieces.concat(), end].concat()).prop_filter("`a**/`", |line| {
-            !(line.contains('/') && super::super::regex!(r"[^/*]\*\*|\\/\*\*|\*\*\\/").is_match(line))
-        })
+        // Versions of git differ on `a**/b`, and a `**` beside an escaped slash is left out too.
+        let is_settled = |line: &String| !line.contains('/') || !regex!(r"[^/*]\*\*|\\/\*\*|\*\*\\/").is_match(line);
+        spelt.prop_map(|(start, pieces, end)| [start, &pieces.concat(), end].concat()).prop_filter("`a**/`", is_settled)
     }
 
     /// Every name at the top, and in `a` and `a/b`, which are the only folders.
@@ -274,12 +290,20 @@ mod tests {
         listed.split_terminator('\0').map(String::from).collect()
     }
 
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 0, cases: 4, ..Config::default() })]
+    fn config() -> Config {
+        Config {
+            cases: 4,
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            max_shrink_iters: 0,
+            ..Config::default()
+        }
+    }
 
-        // Where case is folded, `A` is the folder `a`.
+    proptest! {
+        #![proptest_config(config())]
+
         #[test]
-        #[cfg(target_os = "linux")]
         fn git_ignores_the_same(sources in vec(vec(line(), 1..5).prop_map(|lines| lines.join("\n")), 300)) {
             let by_git = ignored_by_git(&sources);
             prop_assert!(!by_git.is_empty());
