@@ -73,6 +73,16 @@ fn input_past_a_limit_is_named_and_left_alone() {
 }
 
 #[test]
+fn a_gitignore_with_huge_lines_is_still_heeded() {
+    let sandbox = project();
+    let lines = ["*a", "*/", "[a]", "[[:"].map(|piece| piece.repeat(100_000));
+    sandbox.write(".gitignore", format!("{}\n[[:upper:]]*.local.md\n", lines.join("\n")));
+    sandbox.write("CLAUDE.local.md", "Mine\n");
+    assert!(!sandbox.memfix(&["check"]).stdout.contains("unignored-local"));
+    assert_reported_and_the_rest_fixed(&sandbox, "quoted-import");
+}
+
+#[test]
 fn a_missing_folder_is_bad_usage() {
     for arguments in [&["nowhere"][..], &["check", "nowhere"], &["context", "--cwd", "nowhere"]] {
         let output = project().memfix(arguments);
