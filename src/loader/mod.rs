@@ -7,6 +7,7 @@ mod place;
 mod settings;
 mod user;
 mod walk;
+mod when_index;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ pub(crate) use settings::{MAX_EXCLUDES, SETTINGS_FILES, Settings, exclude_matche
 pub(crate) use user::User;
 pub(crate) use walk::Found;
 use walk::Walk;
+pub(crate) use when_index::WhenIndex;
 
 /// The client version that the recorded cases come from.
 pub(crate) const CLIENT_VERSION: &str = "2.1.358";

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::style::{self, BOLD, DIM, GREEN, paint, printable};
 use crate::engine::{Session, State};
-use crate::loader::{Load, When};
+use crate::loader::{Load, When, WhenIndex};
 use crate::project::{Project, threads};
 use crate::refactor::split::{self, Place, Split};
 use crate::syntax::text::{count, listed, thousands};
@@ -113,12 +113,12 @@ fn mean_loads(states: [&State; 2], files: &[&str]) -> [usize; 2] {
             later.entry(&load.when).or_default()[column].push(load);
         }
     }
-    let later = Vec::from_iter(later);
+    let index = WhenIndex::new(later.keys().copied());
     let on_reading = |file: &&str| {
-        let met = Vec::from_iter(later.iter().filter(|(when, _)| when.is_met_by(file)));
+        let met = Vec::from_iter(index.met_by(file).map(|when| &later[when]));
         [0, 1].map(|column| {
             let mut seen = FxHashSet::default();
-            let loads = met.iter().flat_map(|(_, loads)| &loads[column]);
+            let loads = met.iter().flat_map(|loads| &loads[column]);
             loads.filter(|load| seen.insert(&load.path)).map(|load| load.tokens()).sum::<usize>()
         })
     };

@@ -202,6 +202,11 @@ impl Glob {
             && wildcard::matches(&self.segments, path.split('/'), |segment| matches!(segment, Segment::Deep), fits)
     }
 
+    /// A name, in lower case, that is in every path that the glob takes in.
+    pub(crate) fn required_name(&self) -> Option<String> {
+        self.segments.iter().rev().find_map(Segment::literal)
+    }
+
     /// A path that the glob would match, to ask git about.
     pub(crate) fn example(&self) -> String {
         let letter = |token: &Token| match token {

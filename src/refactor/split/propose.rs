@@ -73,8 +73,9 @@ impl<'a> Proposer<'a> {
 
 /// Such files say nothing of what the code is, and a split adds to them.
 fn is_instructions(file: &str) -> bool {
-    file.split('/')
-        .any(|name| [".claude", ".cursor", ".agents", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"].contains(&name))
+    file.as_bytes().split(|byte| *byte == b'/').any(|name| {
+        matches!(name, b".claude" | b".cursor" | b".agents" | b"CLAUDE.md" | b"CLAUDE.local.md" | b"AGENTS.md")
+    })
 }
 
 fn passage(split: &Split, node: usize) -> Passage {

@@ -154,14 +154,12 @@ pub(super) const TEST_FILES: &[&str] =
 
 /// Which of `patterns` a name in lower case matches.
 pub(super) fn convention(patterns: &[&str], name: &str) -> Option<usize> {
-    patterns.iter().position(|pattern| {
-        let core = pattern.trim_matches('*');
-        match (pattern.starts_with('*'), pattern.ends_with('*')) {
-            (true, true) => name.contains(core),
-            (true, false) => name.ends_with(core),
-            (false, true) => name.starts_with(core),
-            (false, false) => name == core,
-        }
+    let name = name.as_bytes();
+    patterns.iter().position(|pattern| match pattern.as_bytes() {
+        [b'*', core @ .., b'*'] => memchr::memchr_iter(core[0], name).any(|at| name[at..].starts_with(core)),
+        [b'*', end @ ..] => name.ends_with(end),
+        [start @ .., b'*'] => name.starts_with(start),
+        whole => name == whole,
     })
 }
 

@@ -74,8 +74,7 @@ impl Name {
 }
 
 /// A file's name before and after its last dot.
-fn split_name(path: &str) -> (&str, &str) {
-    let name = path::name(path);
+fn split_name(name: &str) -> (&str, &str) {
     name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
 }
 
@@ -85,12 +84,13 @@ fn index<'t, T: Sync, K: Iterator<Item = Key>>(items: &'t [T], keys: impl Fn(&'t
 
 impl File<'_> {
     fn name_keys(&self) -> impl Iterator<Item = Key> {
-        let base = (self.kind.role() != Role::Other).then(|| split_name(self.path).0);
-        [path::name(self.path)].into_iter().chain(base).map(words::name_key)
+        let name = path::name(self.path);
+        let base = (self.kind.role() != Role::Other).then(|| split_name(name).0);
+        [name].into_iter().chain(base).map(words::name_key)
     }
 
     fn word_keys(&self) -> impl Iterator<Item = Key> {
-        let (base, extension) = split_name(self.path);
+        let (base, extension) = split_name(path::name(self.path));
         // A picture is named after what it shows, which says nothing about the guidance for it.
         let is_picture = self.kind.role() == Role::Other && matches!(extension.len(), 3 | 4);
         words::words(if is_picture { "" } else { base }).map(words::stem)
@@ -128,8 +128,9 @@ impl<'a> Tree<'a> {
 
     fn add_file(&mut self, path: &'a str, name: Name) {
         let (folder, family) = (self.add_folder(path::parent(path)), usize::from(name.family));
-        let extension = split_name(path).1;
-        if family != 0 && !self.extensions.contains(extension) {
+        if let Some((_, extension)) = (family != 0).then(|| split_name(path))
+            && !self.extensions.contains(extension)
+        {
             self.extensions.insert(extension.to_ascii_lowercase());
         }
         let (by_folder, by_name) = (self.folder(folder).test_convention, name.test_convention.map(usize::from));
