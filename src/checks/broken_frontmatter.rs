@@ -152,7 +152,7 @@ fn patterns_as_meant(cx: &Context, file: &File, block: &Block) -> Vec<Edit> {
         }
     };
     let is_plain = |field: &&Field| {
-        field.key == "paths" && !text[field.span.clone()].contains("---") && !field.items(text).has_keys
+        field.key == "paths" && !text[field.span.clone()].contains("---") && !field.items(text).has_keys()
     };
     block.fields(text).iter().filter(|_| file.is_rule).filter(is_plain).flat_map(mended).collect()
 }
@@ -214,11 +214,7 @@ fn contents(cx: &Context, file: &File, block: &Block) -> Option<Fault> {
         if rule_fields::quoting(text, field).is_some() {
             return None;
         }
-        let value = &text[field.value.clone()];
-        let is_flat = !field.items(text).has_keys
-            || (value.matches(':').count() == 1
-                && value.contains("include")
-                && value.lines().any(|line| line.trim_end().ends_with(':')));
+        let is_flat = !rule_fields::has_settings(text, field);
         let edits =
             is_flat.then(|| vec![mend(text, field)]).filter(|edits| rule_fields::is_mended_by(text, field, edits));
         return fault(
@@ -273,9 +269,9 @@ fn contents(cx: &Context, file: &File, block: &Block) -> Option<Fault> {
 
 /// Rewrites a field as valid YAML: a list if it is a scope, else one quoted string.
 fn mend(text: &str, field: &Field) -> Edit {
-    let lines = match field.names_a_scope() {
+    let lines = match field.key == "paths" || field.names_a_scope() && !field.is_grouped(text) {
         true => rule_fields::as_list(text, &[field]),
-        false => format!("{}: {}", field.key, yaml::quote(&field.scalar(text))),
+        false => format!("{}: {}", field.key, yaml::quote(&field.in_full(text))),
     };
     // Values and comments are free of `---` by now, but a key may not be.
     rule_fields::replace(text, field, field, &lines.replace("---", "___"))

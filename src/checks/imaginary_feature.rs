@@ -1,9 +1,9 @@
 use super::evidence::import_fixes;
-use super::evidence::rule_fields::{self, Wishes};
+use super::evidence::rule_fields::{self, KEYWORDS, SWITCHES, Wishes};
 use super::{Context, File, Finding, check};
 use crate::change::{Change, Expect, Fix};
 use crate::refactor::rebase::Rebase;
-use crate::refactor::{gitignore, skill};
+use crate::refactor::{append, gitignore, skill};
 use crate::syntax::{Span, path, text};
 
 check! {
@@ -84,20 +84,23 @@ fn listed_rules(cx: &Context) -> Option<Finding> {
     Some(finding.now(format!("Claude never gets {}", text::listed(&unloaded))).fix(fix))
 }
 
+const EXCEPTIONS: &[&str] = &["excludekeywords"];
+
 /// A wish to load on request.
 struct Request {
     span: Span,
     description: Option<String>,
     keywords: Vec<String>,
     exceptions: Vec<String>,
+    /// What else the frontmatter says.
+    notes: Vec<String>,
 }
 
 impl Request {
     fn of(file: &File) -> Option<Self> {
         let wishes = Wishes::of(file);
         let words = |keys: &[&str]| wishes.as_ref().map(|wishes| wishes.words(keys)).unwrap_or_default();
-        let (mut keywords, mut exceptions) =
-            (words(&["triggerkeywords", "keywords", "triggers"]), words(&["excludekeywords"]));
+        let (mut keywords, mut exceptions) = (words(KEYWORDS), words(EXCEPTIONS));
         let mut span = wishes.as_ref().and_then(Wishes::on_request).map(|field| field.key_span.clone());
         let has_comments = file.text().contains("TRIGGER") && file.document.scope().is_none();
         for comment in has_comments.then(|| &file.document.markdown().comments).into_iter().flatten() {
@@ -113,7 +116,10 @@ impl Request {
                 _ => {}
             }
         }
-        Some(Self { span: span?, description: wishes.and_then(|wishes| wishes.description()), keywords, exceptions })
+        let span = span?;
+        let used = [KEYWORDS, EXCEPTIONS, SWITCHES, &["description"]].concat();
+        let notes = wishes.iter().flat_map(|wishes| wishes.notes(&used)).collect();
+        Some(Self { span, description: wishes.and_then(|wishes| wishes.description()), keywords, exceptions, notes })
     }
 }
 
@@ -133,6 +139,8 @@ fn to_skill(cx: &Context, file: &File, request: &Request) -> Option<Fix> {
     let name = path::stem(&file.name).trim_start_matches("mcp_rules_");
     let place = skill::place(cx.project, &file.base, name, |_| false);
     let body = Rebase::new(cx.project, &file.document, &file.path, &place).text(file.document.body());
+    let notes: String = request.notes.iter().map(|note| append::comment(note) + "\n\n").collect();
+    let body = text::with_line_ends_of(file.text(), &notes) + &body;
     let text =
         skill::text(&place, if description.is_empty() { name } else { &description }, description.is_empty(), &body);
     let visibility = gitignore::classify(cx.project, std::slice::from_ref(&place), cx.project.is_private(&file.path));

@@ -91,5 +91,6 @@ fn repeated_key(rule: &File, fields: &[Field]) -> Option<Finding> {
     let merged = rule_fields::replace(text, first, first, &rule_fields::as_list(text, &Vec::from_iter(fields)));
     let edits = [merged].into_iter().chain(later.iter().map(|field| Edit::delete(field.span.clone()))).collect();
     let finding = Finding::error(&rule.path, "`paths` is given more than once").at(later.first()?.key_span.clone());
-    Some(finding.now("only the last one counts").fix(fix("merge the lists", rule, edits)))
+    let is_flat = !fields.iter().any(|field| field.is_grouped(text));
+    Some(finding.now("only the last one counts").fix(is_flat.then(|| fix("merge the lists", rule, edits))))
 }

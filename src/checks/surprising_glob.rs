@@ -113,7 +113,7 @@ fn idle_negation(cx: &Context, rule: &File, field: &Field) -> Option<Finding> {
     };
     let rewritten: Vec<String> = positive.iter().chain(&negative).map(by_file).collect();
     let is_exact = Scope::new(&rewritten).is_some_and(|scope| cx.project.matching(&rule.base, &scope) == wanted)
-        && field.items(rule.text()).comments.is_empty();
+        && !field.has_remarks(rule.text());
     let fix = Fix::editing(
         "match files, not folders, and negate last",
         &rule.path,

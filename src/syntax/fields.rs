@@ -36,8 +36,8 @@ pub(crate) struct Item {
 pub(crate) struct Items {
     pub items: Vec<Item>,
     pub comments: Vec<Span>,
-    /// The value has keys of its own, so a flat list would not say the same.
-    pub has_keys: bool,
+    /// The lines with a key of their own, which give no items.
+    pub keyed: Vec<Span>,
 }
 
 /// The key that `line` starts with, and the text after its colon.
@@ -51,6 +51,20 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
 
 pub(crate) fn key_of(line: &str) -> Option<&str> {
     split_key(line).map(|(key, _)| key)
+}
+
+/// For a block that goes: each comment outside `fields`, and each field that has remarks or that `is_spare`.
+pub(crate) fn notes(text: &str, yaml: Span, fields: &[Field], is_spare: impl Fn(&Field) -> bool) -> Vec<String> {
+    let note = |line: Line| {
+        let earlier = &fields[..fields.partition_point(|field| field.span.start <= line.span.start)];
+        match earlier.last().filter(|field| field.span.contains(&line.span.start)) {
+            Some(field) if field.span.start != line.span.start => None,
+            Some(field) => (field.has_remarks(text) || is_spare(field) && !field.scalar(text).is_empty())
+                .then(|| format!("{}: {}", field.key, field.in_full(text))),
+            None => Some(on_one_line(line.text.trim_start_matches('#'))).filter(|words| !words.is_empty()),
+        }
+    };
+    text::lines(text, yaml).filter_map(note).collect()
 }
 
 pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
@@ -119,7 +133,32 @@ impl Field {
             Some(Node::Other(value)) => value.to_string(),
             _ => written.to_string(),
         };
-        value.split_whitespace().collect::<Vec<_>>().join(" ")
+        on_one_line(&value)
+    }
+
+    /// Whether the field holds words that are lost if it is written again from `items` or `scalar`.
+    pub(crate) fn has_remarks(&self, text: &str) -> bool {
+        match self.names_a_scope() {
+            true => self.items(text).has_keys() || !self.items(text).comments.is_empty(),
+            false => text[self.value.clone()].matches('#').count() > self.scalar(text).matches('#').count(),
+        }
+    }
+
+    /// As `scalar`, with those words.
+    pub(crate) fn in_full(&self, text: &str) -> String {
+        if self.has_remarks(text) { on_one_line(&text[self.value.clone()]) } else { self.scalar(text) }
+    }
+
+    /// Whether the only key in the value is an `include:` above the patterns, which adds nothing to them.
+    pub(crate) fn only_includes(&self, text: &str) -> bool {
+        let is_heading = |line: &str| line.ends_with(':') && line.matches(':').count() == 1 && line.contains("include");
+        matches!(&self.items(text).keyed[..], [line] if is_heading(&text[line.clone()]))
+    }
+
+    /// Whether the patterns stand under keys such as `exclude:`, so that some may mean the opposite of a scope.
+    pub(crate) fn is_grouped(&self, text: &str) -> bool {
+        let heads_group = |line: &Span| before_comment(&text[line.clone()]).ends_with([':', '[']);
+        self.items(text).keyed.iter().any(heads_group) && !self.only_includes(text)
     }
 
     pub(crate) fn flag(&self, text: &str) -> Option<bool> {
@@ -146,18 +185,27 @@ impl Field {
     }
 }
 
+fn on_one_line(words: &str) -> String {
+    words.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 const SEPARATORS: [char; 3] = [',', '，', '、'];
 
 impl Items {
+    /// Whether a flat list would not say the same.
+    pub(crate) fn has_keys(&self) -> bool {
+        !self.keyed.is_empty()
+    }
+
     fn read_line(&mut self, text: &str, line: &Line, is_first: bool) {
         let mut rest = line.text.trim();
         if is_first && ["|", ">", "|-", ">-", "|+", ">+", "null", "~", "true", "false"].contains(&rest) {
             return;
         }
         rest = strip_bullet(rest);
-        if rest.ends_with(':') || (key_of(rest).is_some() && rest.contains(": ")) {
-            self.has_keys = true;
-            return;
+        let bare = before_comment(rest);
+        if bare.ends_with(':') || (key_of(bare).is_some() && bare.contains(": ")) {
+            return self.keyed.push(text::span_of(text, rest));
         }
         loop {
             rest =
@@ -184,6 +232,11 @@ impl Items {
             }
         }
     }
+}
+
+fn before_comment(line: &str) -> &str {
+    let starts_comment = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    line[..line.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(line.len())].trim_end()
 }
 
 fn strip_bullet(line: &str) -> &str {

@@ -10,6 +10,10 @@ use crate::syntax::markdown::{BlockKind, heading_title};
 use crate::syntax::yaml::{self, Node};
 use crate::syntax::{Document, fields, pattern, text};
 
+/// The fields that list what a request is about, and those that say when a rule applies.
+pub(crate) const KEYWORDS: &[&str] = &["triggerkeywords", "keywords", "triggers"];
+pub(crate) const SWITCHES: &[&str] = &["alwaysapply", "trigger", "inclusion"];
+
 /// The block and its fields, if the client sees it where its author put it.
 fn sound_block(file: &File) -> Option<(&Block, &[Field])> {
     let (block, (meant, fields)) = (file.document.frontmatter.as_ref()?, file.document.intended()?);
@@ -31,7 +35,7 @@ pub(crate) fn reads_as_meant(text: &str, field: &Field) -> bool {
         return true;
     }
     let read = field.parsed(text).filter(|node| !matches!(node, Node::Map(_))).map(|node| node.strings());
-    !found.has_keys
+    !found.has_keys()
         && read
             .is_some_and(|values| values.iter().flat_map(|value| pattern::split_list(value)).eq(field.patterns(text)))
 }
@@ -114,6 +118,12 @@ impl<'a> Wishes<'a> {
         self.field(plain_keys).map(|field| field.patterns(self.file.text())).unwrap_or_default()
     }
 
+    /// What the block says besides the fields with these keys, for a block that goes.
+    pub(crate) fn notes(&self, plain_keys: &[&str]) -> Vec<String> {
+        let is_spare = |field: &Field| !plain_keys.contains(&field.plain_key().as_str());
+        fields::notes(self.file.text(), self.block.yaml.clone(), self.fields, is_spare)
+    }
+
     fn always_apply(&self) -> Option<bool> {
         let by_word = self.word(&["trigger", "inclusion"]).and_then(|word| match word.as_str() {
             "always_on" | "always" => Some(true),
@@ -125,17 +135,16 @@ impl<'a> Wishes<'a> {
 
     fn scopes(&self) -> impl Iterator<Item = &Field> {
         let text = self.file.text();
-        self.fields.iter().filter(|field| {
-            if field.names_a_scope() { !field.patterns(text).is_empty() } else { may_be_scope(text, field) }
+        self.fields.iter().filter(|field| match field.names_a_scope() {
+            true => !field.patterns(text).is_empty() && (field.key == "paths" || !field.is_grouped(text)),
+            false => may_be_scope(text, field),
         })
     }
 
     /// The field that asks for loading on request, in a rule that has no scope.
     pub(crate) fn on_request(&self) -> Option<&Field> {
-        let keywords = self
-            .field(&["triggerkeywords", "keywords", "triggers"])
-            .filter(|field| !field.patterns(self.file.text()).is_empty());
-        let off = self.field(&["alwaysapply", "trigger", "inclusion"]).filter(|_| self.always_apply() == Some(false));
+        let keywords = self.field(KEYWORDS).filter(|field| !field.patterns(self.file.text()).is_empty());
+        let off = self.field(SWITCHES).filter(|_| self.always_apply() == Some(false));
         keywords.or(off).filter(|_| self.scopes().next().is_none() && self.always_apply() != Some(true))
     }
 
@@ -181,11 +190,14 @@ impl<'a> Wishes<'a> {
                     self.fields
                         .iter()
                         .filter(|field| field.key == "paths")
-                        .map(|field| Edit::delete(field.span.clone())),
+                        .map(|field| replace(text, field, field, &comments(text, field))),
                 );
                 conversion.doubt = match others.get(1) {
                     _ if !patterns::is_alive(cx, self.file, &wanted.join(",")) => {
                         Some(format!("`{}` matches no file, so the rule would never load", other.key))
+                    }
+                    _ if has_settings(text, other) => {
+                        Some(format!("`{}` has keys of its own, which `paths` cannot have", other.key))
                     }
                     _ if !other.names_a_scope() => {
                         Some(format!("`{}` may not be meant as the rule's scope", other.key))
@@ -241,9 +253,18 @@ impl<'a> Wishes<'a> {
     }
 }
 
-/// The comments among a field's items, a line each.
+/// The comments among a field's items, and its lines that give no item, a comment line each.
 pub(crate) fn comments(text: &str, field: &Field) -> String {
-    field.items(text).comments.iter().map(|comment| text[comment.clone()].replace("---", "===") + "\n").collect()
+    let found = field.items(text);
+    let keyed =
+        found.keyed.iter().filter(|_| has_settings(text, field)).map(|line| format!("# {}", &text[line.clone()]));
+    let lines = found.comments.iter().map(|comment| text[comment.clone()].to_string()).chain(keyed);
+    lines.map(|line| line.replace("---", "===") + "\n").collect()
+}
+
+/// Whether a scope has keys that say more than its patterns.
+pub(crate) fn has_settings(text: &str, field: &Field) -> bool {
+    field.names_a_scope() && field.items(text).has_keys() && !field.only_includes(text)
 }
 
 /// The items of all of `fields` as one block list, under their comments and with the key of the first.
@@ -268,7 +289,7 @@ pub(crate) fn replace(text: &str, field: &Field, like: &Field, lines: &str) -> E
 fn may_be_scope(text: &str, field: &Field) -> bool {
     let is_exception = ["exclu", "ignor", "except", "skip", "not"].iter().any(|word| field.plain_key().contains(word));
     let found = (text[field.value.clone()].contains('*') && !is_exception).then(|| field.items(text));
-    found.is_some_and(|found| !found.has_keys && found.items.iter().all(is_glob) && !found.items.is_empty())
+    found.is_some_and(|found| !found.has_keys() && found.items.iter().all(is_glob) && !found.items.is_empty())
 }
 
 fn is_glob(item: &Item) -> bool {
@@ -285,12 +306,12 @@ fn says_more(text: &str, field: &Field) -> bool {
     };
     let has_globs =
         !field.names_a_scope() && field.plain_key() != "description" && field.items(text).items.iter().any(is_glob);
-    is_off || has_globs || matches!(field.parsed(text), Some(Node::Map(_)))
+    is_off || has_globs || has_settings(text, field) || matches!(field.parsed(text), Some(Node::Map(_)))
 }
 
 /// What a dropped field says in words, unless the heading says it already.
 fn free_text(document: &Document, field: &Field) -> Option<String> {
-    let value = field.scalar(&document.text);
+    let value = field.in_full(&document.text);
     let is_description = field.plain_key() == "description";
     let is_sentence = |line: &str| {
         line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1 || !line.is_ascii()
@@ -299,7 +320,14 @@ fn free_text(document: &Document, field: &Field) -> Option<String> {
         || field.plain_key().contains("keyword")
         || value.contains("://")
         || says_more(&document.text, field);
-    let is_patterns = field.names_a_scope() && field.holds_patterns(&document.text);
+    let is_prose = |item: &Item| {
+        let plain = item.text.split_whitespace().filter(|word| !word.contains(['*', '/', '{', '}']));
+        is_sentence(&plain.collect::<Vec<_>>().join(" "))
+    };
+    let is_patterns = field.names_a_scope()
+        && field.holds_patterns(&document.text)
+        && !field.has_remarks(&document.text)
+        && !field.items(&document.text).items.iter().any(is_prose);
     if !value.contains(char::is_alphanumeric) || is_patterns || !(is_description || is_words) {
         return None;
     }

@@ -3,7 +3,7 @@
 use super::sources::{Form, Source, Tool};
 use super::{Options, patterns};
 use crate::project::Project;
-use crate::syntax::fields::Field;
+use crate::syntax::fields::{self, Field};
 use crate::syntax::frontmatter::{self, Block};
 use crate::syntax::{Document, path, secrets, text};
 
@@ -31,8 +31,8 @@ pub(super) struct Rule {
     pub body: Document,
     pub timing: Timing,
     pub description: Option<String>,
-    /// The fields that no tool acts on, as written.
-    pub spare_fields: Vec<String>,
+    /// The frontmatter's comments, and its fields that no tool acts on.
+    pub notes: Vec<String>,
     /// What has no equivalent.
     pub losses: Vec<String>,
 }
@@ -59,18 +59,18 @@ impl Rule {
         }
         let (text, block) = (&document.text, header(&document, source.form));
         let span = block.as_ref().map_or(text.len()..text.len(), Block::span);
-        let fields = Fields { text, all: block.map(|block| block.fields(text)).unwrap_or_default() };
+        let fields = Fields { text, all: block.as_ref().map(|block| block.fields(text)).unwrap_or_default() };
         let mut losses = Vec::from_iter(fields.word("excludeagent").map(|_| "`excludeAgent` has no equivalent".into()));
         let timing = match source.form {
             Form::Rule => fields.timing(source.tool, &mut losses)?,
             Form::Workflow => Timing::ByHand,
             _ => Timing::Always,
         };
-        let is_spare = |field: &&Field| {
-            !UNDERSTOOD.contains(&field.plain_key().as_str())
-                && !field.names_a_scope()
-                && !field.scalar(text).is_empty()
-        };
+        let is_grouped = |field: &&Field| field.names_a_scope() && field.is_grouped(text);
+        if let (Timing::Scoped(_), Some(field)) = (&timing, fields.all.iter().find(is_grouped)) {
+            return Err(format!("its `{}` has keys of its own, which `paths` cannot have", field.key));
+        }
+        let is_spare = |field: &Field| !UNDERSTOOD.contains(&field.plain_key().as_str()) && !field.names_a_scope();
         Ok(Self {
             is_private: project.is_private(&real) || project.is_private(&project.real_place(&source.name)),
             body: Document::new(
@@ -81,12 +81,7 @@ impl Rule {
                 other => other,
             },
             description: fields.word("description"),
-            spare_fields: fields
-                .all
-                .iter()
-                .filter(is_spare)
-                .map(|field| format!("{}: {}", field.key, field.scalar(text)))
-                .collect(),
+            notes: block.map(|block| fields::notes(text, block.yaml, &fields.all, is_spare)).unwrap_or_default(),
             source: source.clone(),
             real,
             losses,

@@ -138,7 +138,7 @@ fn step(project: &Project, rule: &Rule, decision: Decision, known: &Known, place
 
 fn conversion(rule: &Rule, place: &str, body: &str, repeats: &[(Span, String)]) -> Fix {
     let description = rule.description.iter().filter(|_| !rule.timing.is_skill());
-    let notes = description.chain(&rule.spare_fields).map(|note| append::comment(note));
+    let notes = description.chain(&rule.notes).map(|note| append::comment(note));
     let mut head: String = [rule.source.stamp()].into_iter().chain(notes).map(|comment| comment + "\n").collect();
     if let Timing::Scoped(patterns) = &rule.timing {
         head = format!("---\n{}---\n{head}", yaml::paths_field(patterns));
