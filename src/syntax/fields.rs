@@ -49,18 +49,36 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
     ((is_word || key == "<<") && !rest.starts_with("//")).then_some((key, rest))
 }
 
+/// As `split_key`, for a key of any other shape, such as `Last reviewed`, in a line that does not go on from `above`.
+fn split_loose_key<'a>(line: &'a str, above: &str) -> Option<(&'a str, &'a str)> {
+    let line = line.trim_start();
+    let (written, rest) = line.split_once(':')?;
+    let key = written.trim_end().trim_matches(['"', '\'']);
+    let is_key = key.starts_with(char::is_alphanumeric)
+        && !key.contains(['*', '#'])
+        && rest.chars().next().is_none_or(char::is_whitespace);
+    let is_unclosed = |&(opening, closing): &(char, char)| {
+        above.trim_start().strip_prefix(opening).is_some_and(|inner| !inner.contains(closing))
+    };
+    (is_key && ![('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')].iter().any(is_unclosed)).then_some((key, rest))
+}
+
 pub(crate) fn key_of(line: &str) -> Option<&str> {
     split_key(line).map(|(key, _)| key)
 }
 
 /// For a block that goes: each comment outside `fields`, and each field that has remarks or that `is_spare`.
 pub(crate) fn notes(text: &str, yaml: Span, fields: &[Field], is_spare: impl Fn(&Field) -> bool) -> Vec<String> {
+    let says_more = |field: &Field| {
+        field.has_remarks(text)
+            || field.plain_key() != "description" && text[field.value.clone()].contains(" #")
+            || is_spare(field) && !field.scalar(text).is_empty()
+    };
     let note = |line: Line| {
         let earlier = &fields[..fields.partition_point(|field| field.span.start <= line.span.start)];
         match earlier.last().filter(|field| field.span.contains(&line.span.start)) {
             Some(field) if field.span.start != line.span.start => None,
-            Some(field) => (field.has_remarks(text) || is_spare(field) && !field.scalar(text).is_empty())
-                .then(|| format!("{}: {}", field.key, field.in_full(text))),
+            Some(field) => says_more(field).then(|| format!("{}: {}", field.key, field.in_full(text))),
             None => Some(on_one_line(line.text.trim_start_matches('#'))).filter(|words| !words.is_empty()),
         }
     };
@@ -78,7 +96,11 @@ pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
         let key = split_key(line.text).filter(|(key, _)| {
             line.indent() <= *margin.get_or_insert(line.indent()) || (*key == "paths" && follows_scalar())
         });
-        if let Some((key, rest)) = key {
+        let loose_key = || {
+            let above = fields.last().filter(|_| Some(line.indent()) <= margin)?;
+            split_loose_key(line.text, &text[above.value.clone()])
+        };
+        if let Some((key, rest)) = key.or_else(loose_key) {
             let value = text::span_of(text, rest).start..line.span.end;
             fields.push(Field {
                 key: key.into(),
@@ -97,7 +119,7 @@ pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
 impl Field {
     /// The key in lower case without separators, so that spellings of one key compare equal.
     pub(crate) fn plain_key(&self) -> String {
-        self.key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+        plain(&self.key)
     }
 
     /// `paths`, another tool's name for it, or a misspelling.
@@ -119,7 +141,10 @@ impl Field {
 
     /// The value as strict YAML, read apart from the other fields.
     pub(crate) fn parsed(&self, text: &str) -> Option<&Node> {
-        self.readings.parsed.get_or_init(|| yaml::parse(&text[self.span.clone()])?.get(&self.key).cloned()).as_ref()
+        // Under a second key there would be words that the value leaves out.
+        let has_one_key = |node: &Node| matches!(node, Node::Map(pair) if pair.len() == 2);
+        let parse = || yaml::parse(&text[self.span.clone()]).filter(has_one_key)?.get(&self.key).cloned();
+        self.readings.parsed.get_or_init(parse).as_ref()
     }
 
     /// The value as one line of text.
@@ -161,8 +186,13 @@ impl Field {
         self.items(text).keyed.iter().any(heads_group) && !self.only_includes(text)
     }
 
+    /// The value of a field that chooses among a few words, in lower case without separators or a comment.
+    pub(crate) fn choice(&self, text: &str) -> String {
+        plain(self.scalar(text).split('#').next().unwrap_or_default())
+    }
+
     pub(crate) fn flag(&self, text: &str) -> Option<bool> {
-        match self.scalar(text).to_lowercase().as_str() {
+        match self.choice(text).as_str() {
             "true" | "yes" => Some(true),
             "false" | "no" => Some(false),
             _ => None,
@@ -183,6 +213,10 @@ impl Field {
     pub(crate) fn patterns(&self, text: &str) -> Vec<String> {
         self.items(text).items.iter().flat_map(|item| pattern::split_list(&item.text)).map(String::from).collect()
     }
+}
+
+fn plain(words: &str) -> String {
+    words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn on_one_line(words: &str) -> String {

@@ -106,12 +106,8 @@ impl<'a> Wishes<'a> {
         self.fields.iter().find(|field| plain_keys.contains(&field.plain_key().as_str()))
     }
 
-    fn word(&self, plain_keys: &[&str]) -> Option<String> {
-        self.field(plain_keys).map(|field| field.scalar(self.file.text())).filter(|value| !value.is_empty())
-    }
-
     pub(crate) fn description(&self) -> Option<String> {
-        self.word(&["description"])
+        self.field(&["description"]).map(|field| field.scalar(self.file.text())).filter(|value| !value.is_empty())
     }
 
     pub(crate) fn words(&self, plain_keys: &[&str]) -> Vec<String> {
@@ -125,11 +121,12 @@ impl<'a> Wishes<'a> {
     }
 
     fn always_apply(&self) -> Option<bool> {
-        let by_word = self.word(&["trigger", "inclusion"]).and_then(|word| match word.as_str() {
-            "always_on" | "always" => Some(true),
-            "model_decision" | "auto" | "manual" => Some(false),
-            _ => None,
-        });
+        let by_word =
+            self.field(&["trigger", "inclusion"]).and_then(|field| match field.choice(self.file.text()).as_str() {
+                "alwayson" | "always" => Some(true),
+                "modeldecision" | "auto" | "manual" => Some(false),
+                _ => None,
+            });
         self.field(&["alwaysapply"]).and_then(|field| field.flag(self.file.text())).or(by_word)
     }
 

@@ -112,10 +112,8 @@ impl Fields<'_> {
         (value.contains(char::is_alphanumeric) && value != "null").then_some(value)
     }
 
-    /// The first word of a field that chooses among a few, in lower case without separators.
     fn choice(&self, plain_key: &str) -> Option<String> {
-        let word = self.word(plain_key)?.split('#').next()?.to_lowercase();
-        Some(word.replace(|c: char| !c.is_alphanumeric(), ""))
+        Some(self.get(plain_key)?.choice(self.text)).filter(|word| !word.is_empty() && word != "null")
     }
 
     /// The patterns under the tool's own key, or else under another tool's.
@@ -126,7 +124,7 @@ impl Fields<'_> {
 
     fn timing(&self, tool: Tool, losses: &mut Vec<String>) -> Result<Timing, String> {
         let on_request = || if self.word("description").is_some() { Timing::OnRequest } else { Timing::ByHand };
-        let is_always = || self.choice("alwaysapply").is_some_and(|word| word == "true" || word == "yes");
+        let is_always = || self.get("alwaysapply").and_then(|field| field.flag(self.text)) == Some(true);
         let scoped = |key: &str| self.patterns(key).ok_or("it applies to matching files, but names no pattern".into());
         match tool {
             Tool::Cursor if is_always() => Ok(Timing::Always),
