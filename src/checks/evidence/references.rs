@@ -206,7 +206,7 @@ fn confirmed(cx: &Context, file: &File, extents: &[Extent]) -> Option<Reference>
                     break;
                 }
                 let wanted = cx.project.join(origin, &spelling);
-                if path::is_absolute(&wanted) != path::is_absolute(&file.path) {
+                if path::is_absolute(&wanted) != path::is_absolute(&file.path) || cancels_words(cx, origin, &spelling) {
                     continue;
                 }
                 let alike = match path::extension(&spelling) {
@@ -264,6 +264,14 @@ fn confirmed(cx: &Context, file: &File, extents: &[Extent]) -> Option<Reference>
     let mut best = found.swap_remove(0);
     best.doubt = rival.or(best.doubt.take()).or_else(|| other_purpose(&best).map(String::from));
     Some(best)
+}
+
+/// Whether a `..` takes back something that is no folder, as it would the words in `@ann wrote ../../a.md`.
+fn cancels_words(cx: &Context, origin: &str, spelling: &str) -> bool {
+    let before_climbs = spelling.match_indices("/..").map(|(at, _)| &spelling[..at]);
+    before_climbs
+        .filter(|before| path::name(before) != "..")
+        .any(|before| !cx.project.is_folder(&cx.project.join(origin, before)))
 }
 
 /// What the words around a token suggest that it is for, if not for importing.
