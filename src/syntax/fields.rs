@@ -67,24 +67,6 @@ pub(crate) fn key_of(line: &str) -> Option<&str> {
     split_key(line).map(|(key, _)| key)
 }
 
-/// For a block that goes: each comment outside `fields`, and each field that has remarks or that `is_spare`.
-pub(crate) fn notes(text: &str, yaml: Span, fields: &[Field], is_spare: impl Fn(&Field) -> bool) -> Vec<String> {
-    let says_more = |field: &Field| {
-        field.has_remarks(text)
-            || field.plain_key() != "description" && text[field.value.clone()].contains(" #")
-            || is_spare(field) && !field.scalar(text).is_empty()
-    };
-    let note = |line: Line| {
-        let earlier = &fields[..fields.partition_point(|field| field.span.start <= line.span.start)];
-        match earlier.last().filter(|field| field.span.contains(&line.span.start)) {
-            Some(field) if field.span.start != line.span.start => None,
-            Some(field) => says_more(field).then(|| format!("{}: {}", field.key, field.in_full(text))),
-            None => Some(on_one_line(line.text.trim_start_matches('#'))).filter(|words| !words.is_empty()),
-        }
-    };
-    text::lines(text, yaml).filter_map(note).collect()
-}
-
 pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     let mut margin = None;
@@ -169,7 +151,15 @@ impl Field {
         }
     }
 
-    /// As `scalar`, with those words.
+    /// Whether an item reads as a sentence, and not as a pattern or a setting.
+    pub(crate) fn has_prose(&self, text: &str) -> bool {
+        self.items(text).items.iter().any(|item| {
+            let words = item.text.split_whitespace().filter(|word| !word.contains(['*', '/', '{', '}']));
+            is_sentence(&words.collect::<Vec<_>>().join(" "))
+        })
+    }
+
+    /// As `scalar`, with any remarks.
     pub(crate) fn in_full(&self, text: &str) -> String {
         if self.has_remarks(text) { on_one_line(&text[self.value.clone()]) } else { self.scalar(text) }
     }
@@ -215,11 +205,16 @@ impl Field {
     }
 }
 
+/// More than a label: several words, or a script that may have no spaces.
+pub(crate) fn is_sentence(line: &str) -> bool {
+    line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1 || !line.is_ascii()
+}
+
 fn plain(words: &str) -> String {
     words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn on_one_line(words: &str) -> String {
+pub(super) fn on_one_line(words: &str) -> String {
     words.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

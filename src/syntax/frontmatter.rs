@@ -21,6 +21,26 @@ impl Block {
     pub(crate) fn fields(&self, text: &str) -> Vec<Field> {
         fields::read(text, self.yaml.clone())
     }
+
+    /// What to keep of a block that goes: its comments, and those of its `fields` that are spare or hold words.
+    pub(crate) fn notes(&self, text: &str, fields: &[Field], is_spare: impl Fn(&Field) -> bool) -> Vec<String> {
+        let says_more = |field: &Field| {
+            let has_words = || text[field.value.clone()].contains('#') || field.has_prose(text);
+            field.has_remarks(text)
+                || field.plain_key() != "description" && has_words()
+                || is_spare(field) && !field.scalar(text).is_empty()
+        };
+        let note = |line: Line| {
+            let earlier = &fields[..fields.partition_point(|field| field.span.start <= line.span.start)];
+            match earlier.last().filter(|field| field.span.contains(&line.span.start)) {
+                Some(field) if field.span.start != line.span.start => None,
+                Some(field) => says_more(field).then(|| format!("{}: {}", field.key, field.in_full(text))),
+                None => Some(fields::on_one_line(line.text.trim_start_matches('#'))).filter(|words| !words.is_empty()),
+            }
+        };
+        let start = text[self.open.clone()].find('#').map_or(self.yaml.start, |at| self.open.start + at);
+        text::lines(text, start..self.yaml.end).filter_map(note).collect()
+    }
 }
 
 /// The client's reading: `---` on the first line, up to the next `---` anywhere.

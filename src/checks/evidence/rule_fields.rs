@@ -117,7 +117,7 @@ impl<'a> Wishes<'a> {
     /// What the block says besides the fields with these keys, for a block that goes.
     pub(crate) fn notes(&self, plain_keys: &[&str]) -> Vec<String> {
         let is_spare = |field: &Field| !plain_keys.contains(&field.plain_key().as_str());
-        fields::notes(self.file.text(), self.block.yaml.clone(), self.fields, is_spare)
+        self.block.notes(self.file.text(), self.fields, is_spare)
     }
 
     fn always_apply(&self) -> Option<bool> {
@@ -310,21 +310,14 @@ fn says_more(text: &str, field: &Field) -> bool {
 fn free_text(document: &Document, field: &Field) -> Option<String> {
     let value = field.in_full(&document.text);
     let is_description = field.plain_key() == "description";
-    let is_sentence = |line: &str| {
-        line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1 || !line.is_ascii()
-    };
-    let is_words = document.text[field.value.clone()].lines().any(is_sentence)
+    let is_words = document.text[field.value.clone()].lines().any(fields::is_sentence)
         || field.plain_key().contains("keyword")
         || value.contains("://")
         || says_more(&document.text, field);
-    let is_prose = |item: &Item| {
-        let plain = item.text.split_whitespace().filter(|word| !word.contains(['*', '/', '{', '}']));
-        is_sentence(&plain.collect::<Vec<_>>().join(" "))
-    };
     let is_patterns = field.names_a_scope()
         && field.holds_patterns(&document.text)
         && !field.has_remarks(&document.text)
-        && !field.items(&document.text).items.iter().any(is_prose);
+        && !field.has_prose(&document.text);
     if !value.contains(char::is_alphanumeric) || is_patterns || !(is_description || is_words) {
         return None;
     }

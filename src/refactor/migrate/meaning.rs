@@ -3,7 +3,7 @@
 use super::sources::{Form, Source, Tool};
 use super::{Options, patterns};
 use crate::project::Project;
-use crate::syntax::fields::{self, Field};
+use crate::syntax::fields::Field;
 use crate::syntax::frontmatter::{self, Block};
 use crate::syntax::{Document, path, secrets, text};
 
@@ -81,7 +81,7 @@ impl Rule {
                 other => other,
             },
             description: fields.word("description"),
-            notes: block.map(|block| fields::notes(text, block.yaml, &fields.all, is_spare)).unwrap_or_default(),
+            notes: block.map(|block| block.notes(text, &fields.all, is_spare)).unwrap_or_default(),
             source: source.clone(),
             real,
             losses,
