@@ -330,6 +330,19 @@ fn stands_alone(reading: &Reference) -> bool {
     line.len() < reading.span.len() + 16 && line.trim().trim_start_matches(['-', '*', ' ']) == reading.source()
 }
 
+/// Whether this may be a mention and words that end in a file's name, as in `"@claude update a.md"`, or in a script
+/// that has no spaces.
+fn may_be_sentence(file: &File, extent: &Extent) -> bool {
+    let words = extent.written.rsplit_once('.').map_or(extent.written, |(words, _)| words);
+    let is_quoted_whole = !file.text()[extent.span.start..].starts_with(['@', '＠']);
+    let first = words.split(['/', '\\']).next().unwrap_or(words);
+    // Scripts from Thai onwards.
+    let changes_script = first.contains(|c| c >= '\u{e00}') && first.contains(|c: char| c.is_ascii_alphabetic());
+    let is_punctuation =
+        |c: char| c == ':' || (c == ',' && !first.contains('{')) || !(c.is_ascii() || c.is_alphanumeric());
+    (is_quoted_whole && words.contains(' ')) || changes_script || first.contains(is_punctuation)
+}
+
 /// A token that names nothing in the tree, but can only be a path.
 fn unconfirmed(cx: &Context, file: &File, extents: &[Extent]) -> Option<Reference> {
     let is_closed = |extent: &&Extent| extent.slips.contains(&Slip::Quoted) && path::is_markdown(extent.written);
@@ -354,7 +367,7 @@ fn unconfirmed(cx: &Context, file: &File, extents: &[Extent]) -> Option<Referenc
     };
     let is_rooted = origins(file).iter().any(is_in_folder);
     let is_outside = path::is_absolute(&targets[0]) && !path::is_absolute(&file.path);
-    if is_outside || (slips.contains(&Slip::LeadingSlash) && !is_rooted) {
+    if is_outside || (!is_rooted && (slips.contains(&Slip::LeadingSlash) || may_be_sentence(file, extent))) {
         return None;
     }
     if written.contains('*') || has_choices {
