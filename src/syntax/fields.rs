@@ -49,18 +49,20 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
     ((is_word || key == "<<") && !rest.starts_with("//")).then_some((key, rest))
 }
 
-/// As `split_key`, for a key of any other shape, such as `Last reviewed`, in a line that does not go on from `above`.
-fn split_loose_key<'a>(line: &'a str, above: &str) -> Option<(&'a str, &'a str)> {
-    let line = line.trim_start();
-    let (written, rest) = line.split_once(':')?;
+/// As `split_key`, for a key of any other shape, such as `Last reviewed`.
+fn split_loose_key(line: &str) -> Option<(&str, &str)> {
+    let (written, rest) = line.trim_start().split_once(':')?;
     let key = written.trim_end().trim_matches(['"', '\'']);
-    let is_key = key.starts_with(char::is_alphanumeric)
-        && !key.contains(['*', '#'])
-        && rest.chars().next().is_none_or(char::is_whitespace);
+    let is_key = key.starts_with(char::is_alphanumeric) && !key.contains(['*', '#']);
+    (is_key && rest.chars().next().is_none_or(char::is_whitespace)).then_some((key, rest))
+}
+
+/// The quote or bracket that a value still needs after its first line.
+fn awaited_mark(first_line: &str) -> Option<char> {
     let is_unclosed = |&(opening, closing): &(char, char)| {
-        above.trim_start().strip_prefix(opening).is_some_and(|inner| !inner.contains(closing))
+        first_line.trim_start().strip_prefix(opening).is_some_and(|inner| !inner.contains(closing))
     };
-    (is_key && ![('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')].iter().any(is_unclosed)).then_some((key, rest))
+    [('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')].into_iter().find(is_unclosed).map(|(_, closing)| closing)
 }
 
 pub(crate) fn key_of(line: &str) -> Option<&str> {
@@ -69,7 +71,7 @@ pub(crate) fn key_of(line: &str) -> Option<&str> {
 
 pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
-    let mut margin = None;
+    let (mut margin, mut awaited) = (None, None::<char>);
     for line in text::lines(text, yaml).filter(|line| !line.is_blank()) {
         let follows_scalar = || {
             let value = fields.last().and_then(|field| text[field.value.clone()].lines().next()).unwrap_or_default();
@@ -78,11 +80,10 @@ pub(crate) fn read(text: &str, yaml: Span) -> Vec<Field> {
         let key = split_key(line.text).filter(|(key, _)| {
             line.indent() <= *margin.get_or_insert(line.indent()) || (*key == "paths" && follows_scalar())
         });
-        let loose_key = || {
-            let above = fields.last().filter(|_| Some(line.indent()) <= margin)?;
-            split_loose_key(line.text, &text[above.value.clone()])
-        };
-        if let Some((key, rest)) = key.or_else(loose_key) {
+        let may_be_loose = !fields.is_empty() && awaited.is_none() && Some(line.indent()) <= margin;
+        awaited = awaited.filter(|mark| !line.text.contains(*mark));
+        if let Some((key, rest)) = key.or_else(|| split_loose_key(line.text).filter(|_| may_be_loose)) {
+            awaited = awaited_mark(rest);
             let value = text::span_of(text, rest).start..line.span.end;
             fields.push(Field {
                 key: key.into(),

@@ -94,3 +94,13 @@ fn footnotes_keep_their_words_and_mentions_of_a_removed_source_are_reported() {
     assert!(sandbox.read(".claude/rules/cursorrules.md").ends_with(text));
     assert!(told.contains("CLAUDE.md:1: ") && told.matches("this still names").count() == 1, "{told}");
 }
+
+#[test]
+fn a_source_past_a_limit_is_named_and_the_others_are_converted() {
+    let huge = format!("---\nnote: \"never closed\n{}---\nText\n", "two words: more\n".repeat(100_000));
+    let sandbox = Sandbox::new(&[(".cursor/rules/huge.mdc", &huge), (".cursorrules", "Use tabs.\n")]);
+    let told = sandbox.memfix(&["migrate", "--yes", "--remove-sources"]).stderr;
+    assert!(told.contains("not converted: its frontmatter is over 64 KiB"), "{told}");
+    assert!(sandbox.read(".cursor/rules/huge.mdc") == huge);
+    assert!(sandbox.read(".claude/rules/cursorrules.md").contains("Use tabs."));
+}

@@ -57,6 +57,9 @@ impl Rule {
         if text::has_only_cr(&document.text) {
             return Err("its lines end in CR alone; save it with LF or CRLF".into());
         }
+        if let Some(excess) = document.excess() {
+            return Err(excess.into());
+        }
         let (text, block) = (&document.text, header(&document, source.form));
         let span = block.as_ref().map_or(text.len()..text.len(), Block::span);
         let fields = Fields { text, all: block.as_ref().map(|block| block.fields(text)).unwrap_or_default() };
