@@ -1,5 +1,7 @@
 //! Makes fixes in memory, runs the model again, and holds what changed against what each fix claims.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::State;
@@ -93,9 +95,12 @@ struct Timings<'a> {
 }
 
 impl<'a> Timings<'a> {
-    /// For the `wanted` files alone.
-    fn new(loads: impl Iterator<Item = (&'a str, &'a When)>, wanted: &FxHashSet<&str>) -> Self {
-        let times: FxHashSet<_> = loads.filter(|(file, _)| wanted.contains(file)).collect();
+    /// For the `wanted` files, and those that have `moved` since `model`.
+    fn new<'w>(model: &'a Model, moved: &'a FxHashMap<String, String>, wanted: impl Iterator<Item = &'w str>) -> Self {
+        let mut files: FxHashSet<&str> = wanted.collect();
+        files.extend(moved.keys().map(String::as_str));
+        let loads = files.into_iter().flat_map(|file| model.loads_of(file));
+        let times: FxHashSet<_> = loads.map(|load| (renamed(moved, &load.path), &load.when)).collect();
         Self { files: times.iter().map(|(file, _)| *file).collect(), times }
     }
 
@@ -109,6 +114,17 @@ fn renamed<'a>(moved: &'a FxHashMap<String, String>, file: &'a str) -> &'a str {
 }
 
 impl Trial<'_> {
+    /// The loads of `model`, less those that are quick to show alike in `other`. Most fixes leave few.
+    fn differing<'m>(&self, model: &'m Model, other: &Model) -> Vec<&'m Load> {
+        let mut loads = Vec::from_iter(model.parts_not_in(other).flat_map(Found::loads));
+        let others = Vec::from_iter(other.parts_not_in(model).flat_map(Found::loads));
+        let is_alike = |(a, b): &(&&Load, &&Load)| self.moved.is_empty() && a.path == b.path && a.when == b.when;
+        let same_end = loads.iter().rev().zip(others.iter().rev()).take_while(is_alike).count();
+        loads.truncate(loads.len() - same_end);
+        let same_start = loads.iter().zip(&others).take_while(is_alike).count();
+        loads.split_off(same_start)
+    }
+
     /// The fixes whose claims cover `load`.
     fn claimants(&self, load: &Load, moved: &FxHashMap<String, String>) -> Vec<usize> {
         let mut found: Vec<usize> = Vec::new();
@@ -125,10 +141,8 @@ impl Trial<'_> {
 
     fn gains(&mut self) -> Result<(), String> {
         let (State { project, model }, moved) = (self.after, self.moved.clone());
-        let (old, loads) =
-            (&self.before.model, Vec::from_iter(model.parts_not_in(&self.before.model).flat_map(Found::loads)));
-        let files = loads.iter().map(|load| &*load.path).collect();
-        let known = Timings::new(old.loads().map(|load| (renamed(&moved, &load.path), &load.when)), &files);
+        let loads = self.differing(model, &self.before.model);
+        let known = Timings::new(&self.before.model, &moved, loads.iter().map(|load| &*load.path));
         for load in loads.into_iter().filter(|load| !known.covers(&load.path, &load.when)) {
             let (file, is_new) = (model.display(project, &load.path), !known.files.contains(&*load.path));
             let claimants = self.claimants(load, &FxHashMap::default());
@@ -177,9 +191,8 @@ impl Trial<'_> {
 
     fn losses(&mut self) -> Result<(), String> {
         let (before, after, moved) = (self.before, self.after, self.moved.clone());
-        let loads = Vec::from_iter(before.model.parts_not_in(&after.model).flat_map(Found::loads));
-        let files = loads.iter().map(|load| renamed(&moved, &load.path)).collect();
-        let kept = Timings::new(after.model.loads().map(|load| (&*load.path, &load.when)), &files);
+        let (loads, unmoved) = (self.differing(&before.model, &after.model), FxHashMap::default());
+        let kept = Timings::new(&after.model, &unmoved, loads.iter().map(|load| renamed(&moved, &load.path)));
         for load in loads {
             let path = renamed(&moved, &load.path);
             if kept.covers(path, &load.when) {
@@ -216,7 +229,11 @@ impl Trial<'_> {
             .filter(|edge| !matches!(edge.fate, Fate::Missed(Miss::TooDeep | Miss::Excluded(_) | Miss::UnknownType)));
         let edges = Vec::from_iter(model.parts_not_in(old).flat_map(|found| &found.edges));
         let mut new: FxHashSet<&str> = edges.iter().map(|edge| &*edge.target).collect();
-        for known in tried.map(|edge| &edge.target).chain(old.loads().map(|load| &load.path)) {
+        new.retain(|target| self.moved.contains_key(*target) || !old.is_loaded(target));
+        if new.is_empty() {
+            return;
+        }
+        for known in tried.map(|edge| &edge.target).chain(self.moved.keys().filter(|file| old.is_loaded(file))) {
             new.remove(renamed(&self.moved, known));
         }
         let mut found = Vec::new();
@@ -253,11 +270,10 @@ impl Trial<'_> {
     /// Holds each claim against the model, and counts text that a fix reveals inside a file that loaded already.
     fn outcomes(&mut self, fixes: &[&Fix]) {
         let (old, model) = (&self.before.model, &self.after.model);
-        let edges: FxHashSet<(&str, &str)> = model
-            .edges()
-            .filter(|edge| edge.fate != Fate::Missed(Miss::UnknownType))
-            .map(|edge| (&*edge.from.path, &*edge.target))
-            .collect();
+        let edges = LazyCell::new(|| {
+            let tried = model.edges().filter(|edge| edge.fate != Fate::Missed(Miss::UnknownType));
+            FxHashSet::from_iter(tried.map(|edge| (&*edge.from.path, &*edge.target)))
+        });
         let startup_characters = |model: &Model, file: &str| {
             model
                 .loads_of(file)
