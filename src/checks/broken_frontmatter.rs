@@ -269,7 +269,7 @@ fn contents(cx: &Context, file: &File, block: &Block) -> Option<Fault> {
 
 /// Rewrites a field as valid YAML: a list if it is a scope, else one quoted string.
 fn mend(text: &str, field: &Field) -> Edit {
-    let lines = match field.key == "paths" || field.names_a_scope() && !field.is_grouped(text) {
+    let lines = match field.lists_a_scope(text) {
         true => rule_fields::as_list(text, &[field]),
         false => format!("{}: {}", field.key, yaml::quote(&field.in_full(text))),
     };

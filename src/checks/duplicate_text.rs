@@ -29,8 +29,7 @@ fn run(cx: &Context) -> Vec<Finding> {
     let mut files: Vec<&File> = cx.model.startup().filter_map(|load| cx.file(&load.path)).collect();
     // A private copy must not stand in for a shared one, nor Claude's for the one that other assistants read.
     files.sort_by_cached_key(|file| (cx.project.is_private(&file.path), path::name(&file.path) != "AGENTS.md"));
-    let words =
-        |file: &File, block: &Block| file.text()[block.span.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = |file: &File, block: &Block| text::on_one_line(&file.text()[block.span.clone()]);
     let mut first_seen: FxHashMap<String, (usize, usize)> = FxHashMap::default();
     let mut findings = Vec::new();
     for (number, file) in files.iter().enumerate() {

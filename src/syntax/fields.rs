@@ -141,7 +141,7 @@ impl Field {
             Some(Node::Other(value)) => value.to_string(),
             _ => written.to_string(),
         };
-        on_one_line(&value)
+        text::on_one_line(&value)
     }
 
     /// Whether the field holds words that are lost if it is written again from `items` or `scalar`.
@@ -162,7 +162,7 @@ impl Field {
 
     /// As `scalar`, with any remarks.
     pub(crate) fn in_full(&self, text: &str) -> String {
-        if self.has_remarks(text) { on_one_line(&text[self.value.clone()]) } else { self.scalar(text) }
+        if self.has_remarks(text) { text::on_one_line(&text[self.value.clone()]) } else { self.scalar(text) }
     }
 
     /// Whether the only key in the value is an `include:` above the patterns, which adds nothing to them.
@@ -175,6 +175,11 @@ impl Field {
     pub(crate) fn is_grouped(&self, text: &str) -> bool {
         let heads_group = |line: &Span| before_comment(&text[line.clone()]).ends_with([':', '[']);
         self.items(text).keyed.iter().any(heads_group) && !self.only_includes(text)
+    }
+
+    /// Whether the items can be taken as one list of what the rule applies to.
+    pub(crate) fn lists_a_scope(&self, text: &str) -> bool {
+        self.key == "paths" || self.names_a_scope() && !self.is_grouped(text)
     }
 
     /// The value of a field that chooses among a few words, in lower case without separators or a comment.
@@ -213,10 +218,6 @@ pub(crate) fn is_sentence(line: &str) -> bool {
 
 fn plain(words: &str) -> String {
     words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-pub(super) fn on_one_line(words: &str) -> String {
-    words.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 const SEPARATORS: [char; 3] = [',', '，', '、'];

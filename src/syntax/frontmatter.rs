@@ -35,7 +35,7 @@ impl Block {
             match earlier.last().filter(|field| field.span.contains(&line.span.start)) {
                 Some(field) if field.span.start != line.span.start => None,
                 Some(field) => says_more(field).then(|| format!("{}: {}", field.key, field.in_full(text))),
-                None => Some(fields::on_one_line(line.text.trim_start_matches('#'))).filter(|words| !words.is_empty()),
+                None => Some(text::on_one_line(line.text.trim_start_matches('#'))).filter(|words| !words.is_empty()),
             }
         };
         let start = text[self.open.clone()].find('#').map_or(self.yaml.start, |at| self.open.start + at);

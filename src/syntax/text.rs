@@ -27,6 +27,11 @@ pub(crate) fn with_line_ends_of(text: &str, addition: &str) -> String {
     addition.replace("\r\n", "\n").replace('\n', line_end(text))
 }
 
+/// The words, with one space between them.
+pub(crate) fn on_one_line(words: &str) -> String {
+    words.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Whitespace as the client sees it, which is JavaScript's.
 pub(crate) fn is_space(c: char) -> bool {
     c == BOM || (c.is_whitespace() && c != '\u{85}')

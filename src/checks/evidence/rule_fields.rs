@@ -133,7 +133,7 @@ impl<'a> Wishes<'a> {
     fn scopes(&self) -> impl Iterator<Item = &Field> {
         let text = self.file.text();
         self.fields.iter().filter(|field| match field.names_a_scope() {
-            true => !field.patterns(text).is_empty() && (field.key == "paths" || !field.is_grouped(text)),
+            true => !field.patterns(text).is_empty() && field.lists_a_scope(text),
             false => may_be_scope(text, field),
         })
     }
@@ -253,8 +253,8 @@ impl<'a> Wishes<'a> {
 /// The comments among a field's items, and its lines that give no item, a comment line each.
 pub(crate) fn comments(text: &str, field: &Field) -> String {
     let found = field.items(text);
-    let keyed =
-        found.keyed.iter().filter(|_| has_settings(text, field)).map(|line| format!("# {}", &text[line.clone()]));
+    let settings = if has_settings(text, field) { &found.keyed[..] } else { &[] };
+    let keyed = settings.iter().map(|line| format!("# {}", &text[line.clone()]));
     let lines = found.comments.iter().map(|comment| text[comment.clone()].to_string()).chain(keyed);
     lines.map(|line| line.replace("---", "===") + "\n").collect()
 }

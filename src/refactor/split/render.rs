@@ -43,7 +43,7 @@ struct Writer<'a> {
 
 fn labels_in(text: &str) -> impl Iterator<Item = String> {
     let labels = regex!(r"\[((?:[^\[\]\\]|\\.)+)\]").captures_iter(text);
-    labels.map(|label| label[1].split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+    labels.map(|label| text::on_one_line(&label[1]).to_lowercase())
 }
 
 /// The anchor that GitHub gives a heading.
